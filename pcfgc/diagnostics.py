@@ -1,0 +1,62 @@
+"""Diagnostics as plain values, and the exceptions that carry them."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from attrs import frozen
+
+
+@frozen
+class Span:
+    """A stretch of one source line. Lines and columns count from 1; `text` is the whole line."""
+
+    file: str
+    line: int
+    column: int = 1
+    length: int = 1
+    text: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@frozen
+class Diagnostic:
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    span: Span | None = None
+    hint: str | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.span}: " if self.span else ""
+        return place + self.message + (f" ({self.hint})" if self.hint else "")
+
+
+class PcfgcError(Exception):
+    """A mistake in a call, a grammar, a file or a plugin, as opposed to a bug in pcfgc."""
+
+
+class LimitError(PcfgcError):
+    """Input past one of the limits in docs/limits.md."""
+
+
+class PluginError(PcfgcError):
+    """A plugin, which the message names, broke its contract."""
+
+
+class GrammarError(PcfgcError):
+    """One or more errors in a grammar."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    @classmethod
+    def single(
+        cls, code: str, message: str, span: Span | None = None, hint: str | None = None
+    ) -> "GrammarError":
+        return cls([Diagnostic("error", code, message, span, hint)])
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))

@@ -1,0 +1,93 @@
+"""Reading text as people save it, and replacing files atomically."""
+
+import contextlib
+import io
+import os
+import shutil
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from pcfgc import limits
+from pcfgc.diagnostics import LimitError, PcfgcError
+
+FilePath = str | os.PathLike[str]
+
+
+def composed(text: str) -> str:
+    """The one Unicode spelling (NFC) in which words are compared."""
+    return unicodedata.normalize("NFC", text)
+
+
+def clean(text: str) -> str:
+    """Text without a BOM, with `\\n` for every line end and with composed accents."""
+    return composed(io.StringIO(text.removeprefix("\ufeff"), newline=None).read())
+
+
+def detect_encoding(data: bytes, name: str) -> str:
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1)["encoding"]
+    if encoding is None:
+        raise PcfgcError(f"{name} is a binary file, not text")
+    return encoding
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    encoding = encoding or detect_encoding(data, name)
+    try:
+        return clean(data.decode(encoding))
+    except LookupError:
+        raise PcfgcError(f"there is no encoding named {encoding!r}") from None
+    except UnicodeError as error:
+        raise PcfgcError(f"{name} is not {encoding} text ({error}); try --encoding") from None
+
+
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            too_big = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
+            data = b"" if too_big else file.read(limits.FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise PcfgcError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    if too_big or len(data) > limits.FILE_BYTES:
+        raise LimitError(f"{path} is over the limit of {limits.FILE_BYTES >> 20} MiB for a file")
+    return data
+
+
+def read_text(path: FilePath, encoding: str | None = None) -> str:
+    return decode(read_bytes(path), str(path), encoding)
+
+
+@contextlib.contextmanager
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once the block has ended without an error."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            with target.open("wb") as device:
+                yield device
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise PcfgcError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_file(path: FilePath, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,100 @@
+"""The value of one strongly connected system of equations, x = f(x)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pcfgc.arrays import Floats, Ints, log_product_by, log_sum_by, max_by, sum_by
+from pcfgc.diagnostics import PcfgcError
+
+_DENSE_SIZE = 400
+_ROUNDING = 1e-12
+_NEWTON_STEPS = 200
+
+
+class System(NamedTuple):
+    """`x[heads[e]]` has a term `weights[e]` times each `x[tails[t]]` with `tail_edges[t] == e`."""
+
+    size: int
+    heads: Ints
+    weights: Floats
+    tail_edges: Ints
+    tails: Ints
+
+    def terms(self, logs: Floats) -> Floats:
+        return log_product_by(self.tail_edges, logs[self.tails], self.weights)
+
+
+def solve_linear(size: int, rows: Ints, columns: Ints, entries: Floats, right: Floats) -> Floats:
+    """The x with x = M x + right, where M is the sum of the entries. NaN if there is none."""
+    try:
+        if size <= _DENSE_SIZE:
+            matrix = sum_by(rows * size + columns, entries, size * size).reshape(size, size)
+            return np.asarray(np.linalg.solve(np.eye(size) - matrix, right), np.float64)
+        from scipy import sparse
+        from scipy.sparse.linalg import splu
+
+        sparse_matrix = sparse.csc_array((entries, (rows, columns)), (size, size))
+        factors = splu(sparse.csc_array(sparse.eye_array(size) - sparse_matrix))
+        return np.asarray(factors.solve(right), np.float64)
+    except (np.linalg.LinAlgError, RuntimeError):
+        return np.full(right.shape, np.nan)
+
+
+def best_in_cycle(system: System) -> tuple[Floats, Ints]:
+    """Bellman-Ford: each unknown's best derivation, and the term that it starts with.
+
+    Only a strict gain changes a choice, so following the choices never goes round a cycle.
+    """
+    values, chosen = np.full(system.size, -np.inf), np.full(system.size, -1)
+    for _ in range(system.size + 1):
+        terms = system.terms(values)
+        improved = max_by(system.heads, terms, system.size)
+        gained = improved > values
+        if not gained.any():
+            return values, chosen
+        winners = np.flatnonzero(gained[system.heads] & (terms == improved[system.heads]))[::-1]
+        chosen[system.heads[winners]] = winners
+        values = improved
+    return np.full(system.size, np.inf), chosen
+
+
+def sum_in_cycle(system: System) -> Floats:
+    """The least solution, in logarithms, by Newton's method from below; infinite if none."""
+    infinite = np.full(system.size, np.inf)
+    if _has_mass_one(system):
+        return np.zeros(system.size)
+    values, _ = best_in_cycle(system)
+    if np.isinf(values).any():
+        return infinite
+    is_linear = bool((np.diff(system.tail_edges) > 0).all())
+    for _ in range(_NEWTON_STEPS):
+        # Unknowns are measured in their current values, which keeps every number near 1.
+        shares = np.exp(system.terms(values) - values[system.heads])
+        residual = sum_by(system.heads, shares, system.size) - 1
+        noise = 2e-15 * (1 + np.abs(values).max())
+        step, spread = _solve_tangent(
+            system, shares, np.stack([residual, np.ones_like(values)], 1)
+        ).T
+        if not ((spread > 0) & (spread < 1 / _ROUNDING)).all():
+            # The spectral radius has reached 1: a critical solution, or there is none.
+            return values if not is_linear and residual.max() < _ROUNDING else infinite
+        if not is_linear and np.abs(residual).max() <= noise:
+            return values
+        values = values + np.log1p(np.maximum(step, -0.5))
+        if is_linear:
+            return values
+    raise PcfgcError(f"the weights of a cycle of {system.size} symbols did not converge")
+
+
+def _solve_tangent(system: System, shares: Floats, right: Floats) -> Floats:
+    rows = system.heads[system.tail_edges]
+    return solve_linear(system.size, rows, system.tails, shares[system.tail_edges], right)
+
+
+def _has_mass_one(system: System) -> bool:
+    """Proper, with spectral radius at most 1. Newton alone stalls near 1e-8 where it equals 1."""
+    if np.abs(log_sum_by(system.heads, system.weights, system.size)).max() > _ROUNDING:
+        return False
+    damped = np.exp(system.weights) * (1 - 100 * _ROUNDING)
+    return bool((_solve_tangent(system, damped, np.ones(system.size)) > 0).all())

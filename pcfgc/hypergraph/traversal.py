@@ -1,0 +1,110 @@
+"""Linear-time walks over graphs, without recursion."""
+
+import numpy as np
+
+from pcfgc.arrays import Bools, Ints, group_by
+from pcfgc.kernels import Buffer, Kernel
+
+
+def _propagate(
+    heads: Buffer, first_use: Buffer, uses: Buffer, missing: Buffer, found: Buffer, queue: Buffer
+) -> None:
+    """`queue` starts with the nodes already found and ends at its first -1."""
+    size = done = 0
+    while queue[size] >= 0:
+        size += 1
+    while done < size:
+        node = queue[done]
+        done += 1
+        for use in range(first_use[node], first_use[node + 1]):
+            edge = uses[use]
+            missing[edge] -= 1
+            if missing[edge] == 0 and not found[heads[edge]]:
+                found[heads[edge]] = True
+                queue[size] = heads[edge]
+                size += 1
+
+
+_PROPAGATE = Kernel(_propagate)
+
+
+def derivable(given: Bools, heads: Ints, tail_edges: Ints, tails: Ints) -> Bools:
+    """The given nodes, and the head of every edge whose tails are all derivable."""
+    missing = np.bincount(tail_edges, minlength=len(heads))
+    found = given.copy()
+    found[heads[missing == 0]] = True
+    # One round in bulk settles a lexicon, which is most of a large grammar.
+    pending = ~found[tails] & ~found[heads[tail_edges]]
+    missing = np.bincount(tail_edges[pending], minlength=len(heads))
+    fresh = np.unique(heads[(missing == 0) & ~found[heads]])
+    found[fresh] = True
+    pending &= ~found[heads[tail_edges]]
+    first_use, order = group_by(tails[pending], len(found))
+    queue = np.full(len(found) + 1, -1)
+    queue[: len(fresh)] = fresh
+    _PROPAGATE(len(order), heads, first_use, tail_edges[pending][order], missing, found, queue)
+    return found
+
+
+def reachable(given: Bools, sources: Ints, targets: Ints) -> Bools:
+    """The given nodes and all that arcs lead to from them."""
+    leads_on = np.zeros(len(given), bool)
+    leads_on[sources] = True
+    inner = leads_on[targets]
+    arcs = np.unique(sources[inner] * len(given) + targets[inner])
+    found = derivable(given, arcs % len(given), np.arange(len(arcs)), arcs // len(given))
+    found[targets[found[sources]]] = True
+    return found
+
+
+def _tarjan(first: Buffer, targets: Buffer, roots: Buffer, state: Buffer) -> None:
+    """Rows of `state`: component, level, visit number, low link, next arc, path, open nodes."""
+    visits = opened = 0
+    for root in roots:
+        if state[2, root]:
+            continue
+        state[5, 0], depth = root, 0
+        while depth >= 0:
+            node = state[5, depth]
+            if state[2, node] == 0:
+                visits += 1
+                state[0, node], state[2, node], state[3, node] = -1, visits, visits
+                state[4, node], state[6, opened] = first[node], node
+                opened += 1
+            if state[4, node] < first[node + 1]:
+                target = targets[state[4, node]]
+                if state[2, target] == 0 and first[target] < first[target + 1]:
+                    depth += 1
+                    state[5, depth] = target
+                    continue
+                state[4, node] += 1
+                if state[0, target] < 0:
+                    state[3, node] = min(state[3, node], state[3, target])
+                else:
+                    state[1, node] = max(state[1, node], state[1, target] + 1)
+                continue
+            depth -= 1
+            if state[3, node] == state[2, node]:
+                closed, level = opened, 0
+                while opened == closed or state[6, opened] != node:
+                    opened -= 1
+                    level = max(level, state[1, state[6, opened]])
+                for place in range(opened, closed):
+                    state[0, state[6, place]], state[1, state[6, place]] = node, level
+
+
+_TARJAN = Kernel(_tarjan)
+
+
+def components(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    """Each node's strongly connected component, named by one of its members, and its level.
+
+    An arc that leaves a component goes to a lower level.
+    """
+    arcs = np.unique(sources * size + targets)
+    first, _ = group_by(arcs // max(size, 1), size)
+    state = np.zeros((7, size), np.int64)
+    state[0] = np.arange(size)
+    roots = np.flatnonzero(np.diff(first))
+    _TARJAN(3 * len(arcs) + 6 * len(roots), first, arcs % max(size, 1), roots, state)
+    return state[0].copy(), state[1].copy()

@@ -1,0 +1,65 @@
+"""Hands kernels to Numba. Importing this module imports Numba."""
+
+import contextlib
+import hashlib
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+from pcfgc.kernels import intrinsics
+from pcfgc.kernels.jit import Function, globals_used, specialise
+
+# Kernels allocate nothing, so they can do without reference counts on every array they touch.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def compile_kernel(function: Function, bindings: Mapping[str, object]) -> Function:
+    helpers: dict[Function, Function] = {}
+    copy = specialise(function, bindings, _compile_helper, helpers)
+    # Numba names its cache files after this, and by itself misses edits to helpers.
+    copy.__qualname__ = f"{function.__name__}_{_fingerprint([function, *helpers], bindings)}"
+    copy.__dict__["announce"] = True
+    compiled = numba.njit(**_OPTIONS)(copy)
+    with contextlib.suppress(RuntimeError):  # no folder is writable
+        compiled.enable_caching()
+    return compiled  # type: ignore[no-any-return]
+
+
+def _compile_helper(helper: Function) -> Any:
+    if hasattr(helper, "primitive"):
+        return getattr(intrinsics, helper.__name__)
+    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(helper)
+
+
+def _fingerprint(functions: list[Function], bindings: Mapping[str, object]) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(
+        {__file__, intrinsics.__file__, *(f.__code__.co_filename for f in functions)}
+    ):
+        with contextlib.suppress(OSError):  # a function typed at a prompt has no file
+            digest.update(Path(file).read_bytes())
+    for function in functions:
+        for name, value in globals_used(function, bindings):
+            digest.update(f"{name}={getattr(value, '__name__', value)}".encode())
+    return digest.hexdigest()[:16]
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says, once, why the job pauses. Numba calls it only when its cache has missed."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and hasattr(compiling.data["dispatcher"].py_func, "announce"):
+            self.said = True
+            logging.getLogger("pcfgc").warning("compiling kernels for this machine (once only)")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

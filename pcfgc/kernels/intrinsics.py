@@ -1,0 +1,122 @@
+"""LLVM code for the primitives in `lanes`. LLVM narrows the vectors to what the processor has."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from pcfgc.kernels.lanes import LANES
+
+_DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
+_FLAGS = ir.VectorType(ir.IntType(8), 32)
+_INDEX, _INTEGER = ir.IntType(32), ir.IntType(64)
+
+
+class VectorType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_VECTOR = VectorType("pcfgc_lanes")
+register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _DOUBLES))
+
+
+def _typed(result: Any, parameters: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
+    """An intrinsic's signature and generator. `emit` gets arrays as pointers to their data."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = [
+            context.make_array(kind)(context, builder, value).data
+            if isinstance(kind, types.Array)
+            else value
+            for kind, value in zip(signature.args, arguments, strict=True)
+        ]
+        emitted = emit(builder, *values)
+        return context.get_dummy_value() if result is types.void else emitted
+
+    return result(*parameters), generate
+
+
+def _address(builder: Any, data: Any, slot: Any, kind: Any) -> Any:
+    return builder.gep(builder.bitcast(data, kind.as_pointer()), [slot])
+
+
+def _call(builder: Any, name: str, vector: Any) -> Any:
+    kind = ir.FunctionType(_DOUBLES, [_DOUBLES])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+    return builder.call(function, [vector])
+
+
+def _bits(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), _INTEGER)
+
+
+def _max(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _log_add(builder: Any, a: Any, b: Any) -> Any:
+    high, low = _max(builder, a, b), builder.select(builder.fcmp_ordered(">", a, b), b, a)
+    ratio = _call(builder, "exp", builder.fsub(low, high))
+    total = builder.fadd(high, _call(builder, "log", builder.fadd(_DOUBLES([1.0] * LANES), ratio)))
+    is_zero = builder.fcmp_ordered("==", low, _DOUBLES([float("-inf")] * LANES))
+    return builder.select(is_zero, high, total)
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_DOUBLES(ir.Undefined), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+
+
+def _keep(builder: Any, a: Any, lanes: Any, other: Any) -> Any:
+    truths = builder.bitcast(
+        builder.trunc(lanes, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
+    )
+    return builder.select(truths, a, other)
+
+
+def _sum(builder: Any, vector: Any) -> Any:
+    for distance in (4, 2, 1):
+        partners = ir.VectorType(_INDEX, LANES)([lane ^ distance for lane in range(LANES)])
+        vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, partners))
+    return builder.extract_element(vector, _INDEX(0))
+
+
+def _lanewise(emit: Callable[..., Any], result: Any = _VECTOR) -> Any:
+    return intrinsic(lambda _, a, b: _typed(result, (_VECTOR, _VECTOR), emit))
+
+
+def _load(builder: Any, data: Any, slot: Any) -> Any:
+    return builder.load(_address(builder, data, slot, _DOUBLES), align=8)
+
+
+def _store(builder: Any, data: Any, slot: Any, vector: Any) -> None:
+    builder.store(vector, _address(builder, data, slot, _DOUBLES), align=8)
+
+
+def _flag_bits(builder: Any, data: Any, word: Any) -> Any:
+    flags = builder.load(_address(builder, data, word, _FLAGS), align=1)
+    return _bits(builder, builder.icmp_unsigned("!=", flags, _FLAGS(None)))
+
+
+def _on_bits(emit: Callable[..., Any]) -> Any:
+    return intrinsic(lambda _, bits: _typed(types.int64, (types.int64,), emit))
+
+
+load = intrinsic(lambda _, array, slot: _typed(_VECTOR, (array, types.int64), _load))
+store = intrinsic(lambda _, array, slot, x: _typed(types.void, (array, types.int64, x), _store))
+splat = intrinsic(lambda _, value: _typed(_VECTOR, (types.float64,), _splat))
+lanes_add = _lanewise(lambda builder, a, b: builder.fadd(a, b))
+lanes_multiply = _lanewise(lambda builder, a, b: builder.fmul(a, b))
+lanes_max = _lanewise(_max)
+lanes_log_add = _lanewise(_log_add)
+lanes_above = _lanewise(
+    lambda builder, a, b: _bits(builder, builder.fcmp_ordered(">", a, b)), types.int64
+)
+lanes_keep = intrinsic(lambda _, a, lanes, b: _typed(_VECTOR, (a, types.int64, b), _keep))
+lanes_sum = intrinsic(lambda _, a: _typed(types.float64, (a,), _sum))
+flag_bits = intrinsic(lambda _, flags, word: _typed(types.int64, (flags, types.int64), _flag_bits))
+count_bits = _on_bits(lambda builder, bits: builder.ctpop(bits))
+lowest_bit = _on_bits(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))

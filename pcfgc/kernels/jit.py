@@ -1,0 +1,102 @@
+"""One source for each kernel, run uncompiled until Numba is worth its start-up time.
+
+A kernel is a plain function that allocates nothing. It takes numbers, arrays and named tuples of
+those, indexes arrays one element at a time, and may call other plain functions. Uncompiled, it
+sees each array as a memoryview, whose elements are Python numbers.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from types import FunctionType
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+
+Buffer: TypeAlias = Any
+Function = Callable[..., Any]
+
+_SECONDS_PER_STEP = 3e-7
+_PATIENCE_SECONDS = 0.4  # about what importing Numba and reading its cache costs
+
+
+def primitive(function: Function) -> Function:
+    """Mark a function whose compiled form is the intrinsic of the same name in `intrinsics`."""
+    function.__dict__["primitive"] = True
+    return function
+
+
+class Kernel:
+    """A kernel, with the global names in `bindings` replaced in it and in all that it calls.
+
+    Bindings specialise one source for several semirings or charts. Unlike a closure or a
+    function argument, they leave Numba's cache working.
+    """
+
+    _uncompiled_seconds: ClassVar[float] = 0.0
+    _lock: ClassVar[threading.Lock] = threading.Lock()
+
+    def __init__(self, function: Function, **bindings: object) -> None:
+        self._function = function
+        self._bindings = bindings
+        self._plain: Function | None = None
+        self._compiled: Function | None = None
+
+    def __call__(self, steps: float, *arguments: Any) -> Any:
+        """Run the kernel. `steps` is a rough count of the work ahead."""
+        if self._compiled is None:
+            if not self._worth_compiling(steps):
+                return self._run_plain(arguments)
+            from pcfgc.kernels.compiler import compile_kernel
+
+            with self._lock:
+                Kernel._uncompiled_seconds = max(Kernel._uncompiled_seconds, _PATIENCE_SECONDS)
+                self._compiled = self._compiled or compile_kernel(self._function, self._bindings)
+        return self._compiled(*arguments)
+
+    def _worth_compiling(self, steps: float) -> bool:
+        if (mode := os.environ.get("PCFGC_JIT")) in ("always", "never"):
+            return mode == "always"
+        return Kernel._uncompiled_seconds + steps * _SECONDS_PER_STEP >= _PATIENCE_SECONDS
+
+    def _run_plain(self, arguments: tuple[Any, ...]) -> Any:
+        if self._plain is None:
+            self._plain = specialise(self._function, self._bindings, lambda helper: helper, {})
+        started = time.thread_time()
+        result = self._plain(*map(_as_views, arguments))
+        Kernel._uncompiled_seconds += time.thread_time() - started
+        return result
+
+
+def _as_views(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.data
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), map(_as_views, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def globals_used(function: Function, bindings: Mapping[str, object]) -> Iterator[tuple[str, Any]]:
+    for name in function.__code__.co_names:
+        if name in function.__globals__:
+            yield name, bindings.get(name, function.__globals__[name])
+
+
+def specialise(
+    function: Function,
+    bindings: Mapping[str, object],
+    wrap: Callable[[Function], Function],
+    helpers: dict[Function, Function],
+) -> Function:
+    """A copy of `function` that sees `bindings`, and a wrapped copy of each helper it calls."""
+    scope = dict(function.__globals__)
+    for name, value in globals_used(function, bindings):
+        if isinstance(value, FunctionType):
+            if value not in helpers:
+                is_leaf = hasattr(value, "primitive")
+                copy = value if is_leaf else specialise(value, bindings, wrap, helpers)
+                helpers[value] = wrap(copy)
+            value = helpers[value]
+        scope[name] = value
+    return FunctionType(function.__code__, scope, function.__name__)

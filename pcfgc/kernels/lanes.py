@@ -1,0 +1,97 @@
+"""Vectors of eight float64 lanes, and bit tricks, for kernels.
+
+These bodies are what runs uncompiled; `intrinsics` has the machine code for each. Vector `slot`
+of a float64 array is its elements `8 * slot` to `8 * slot + 7`.
+"""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from pcfgc.arrays import Floats
+from pcfgc.kernels.jit import Buffer, primitive
+
+LANES = 8
+Vector: TypeAlias = Any
+
+
+def empty_vectors(slots: int) -> Floats:
+    """Room for vectors, each within one cache line."""
+    room = np.empty((slots + 1) * LANES)
+    skip = -room.ctypes.data // 8 % LANES
+    return room[skip : skip + slots * LANES]
+
+
+def log_add(a: float, b: float) -> float:
+    high, low = max(a, b), min(a, b)
+    return high if low == -math.inf else high + math.log(1.0 + math.exp(low - high))
+
+
+@primitive
+def load(array: Buffer, slot: int) -> Vector:
+    return array[slot * LANES : (slot + 1) * LANES].tolist()
+
+
+@primitive
+def store(array: Buffer, slot: int, vector: Vector) -> None:
+    for place, value in enumerate(vector, slot * LANES):
+        array[place] = value
+
+
+@primitive
+def splat(value: float) -> Vector:
+    return [value] * LANES
+
+
+@primitive
+def lanes_add(a: Vector, b: Vector) -> Vector:
+    return [x + y for x, y in zip(a, b, strict=True)]
+
+
+@primitive
+def lanes_multiply(a: Vector, b: Vector) -> Vector:
+    return [x * y for x, y in zip(a, b, strict=True)]
+
+
+@primitive
+def lanes_max(a: Vector, b: Vector) -> Vector:
+    return list(map(max, a, b))
+
+
+@primitive
+def lanes_log_add(a: Vector, b: Vector) -> Vector:
+    return list(map(log_add, a, b))
+
+
+@primitive
+def lanes_above(a: Vector, b: Vector) -> int:
+    """A bit for each lane in which `a` is greater than `b`."""
+    return sum(1 << lane for lane in range(LANES) if a[lane] > b[lane])
+
+
+@primitive
+def lanes_keep(a: Vector, lanes: int, other: Vector) -> Vector:
+    """`a` in the lanes whose bit is set, and `other` in the rest."""
+    return [a[lane] if lanes >> lane & 1 else other[lane] for lane in range(LANES)]
+
+
+@primitive
+def lanes_sum(a: Vector) -> float:
+    return float(((a[0] + a[4]) + (a[2] + a[6])) + ((a[1] + a[5]) + (a[3] + a[7])))
+
+
+@primitive
+def flag_bits(flags: Buffer, word: int) -> int:
+    """Word `word` of a uint8 array of flags, 32 flags to the word."""
+    return sum(1 << bit for bit, flag in enumerate(flags[word * 32 : word * 32 + 32]) if flag)
+
+
+@primitive
+def count_bits(bits: int) -> int:
+    return bits.bit_count()
+
+
+@primitive
+def lowest_bit(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1

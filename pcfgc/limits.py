@@ -1,0 +1,12 @@
+"""The sizes past which input is refused. docs/limits.md explains each."""
+
+FILE_BYTES = 256 * 2**20
+NESTING = 100
+PARAMETER_EXPANSION = 1_000_000
+RULES = 5_000_000
+TOKENS = 2_000_000
+CHART_BYTES = 8 * 2**30
+PATTERN_SECONDS = 1.0
+PATTERN_REPEATS = 100_000
+TREE_NODES = 50_000_000
+WEIGHT_EXPONENT = 10**9

@@ -1,0 +1,18 @@
+"""Finding the name that someone probably meant."""
+
+from collections.abc import Collection
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+
+def nearest(word: str, known: Collection[str], similarity: float = 0.5) -> str | None:
+    """The known word closest to `word`, if one has at least that share of letters in place."""
+    match = process.extractOne(
+        word,
+        known,
+        scorer=OSA.normalized_similarity,
+        processor=str.casefold,
+        score_cutoff=similarity,
+    )
+    return match[0] if match else None
