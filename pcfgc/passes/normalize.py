@@ -1,0 +1,36 @@
+"""Weight pushing: a rule is multiplied by its children's masses and divided by its left side's.
+
+The factors cancel within a tree, all but the start symbol's mass, which moves to `scale`.
+"""
+
+import numpy as np
+from attrs import frozen
+
+from pcfgc.plugin import Grammar, GrammarError, Pass, Rewrite
+
+
+@frozen
+class Normalize(Pass):
+    """Make each left side sum to 1, keeping the weight of every tree."""
+
+    name = "normalize"
+    ensures = ("proper",)
+
+    def apply(self, grammar: Grammar) -> Grammar:
+        new, facts = Rewrite(grammar), grammar.analysis
+        if facts.mass[grammar.start] == np.inf:
+            infinite = np.flatnonzero(facts.useful & (facts.mass == np.inf)).tolist()
+            names = ", ".join(grammar.symbols[symbol].name for symbol in infinite[:10])
+            raise GrammarError.single(
+                "infinite-mass",
+                f"cannot normalize: the total weight of the trees of {names} is infinite",
+                grammar.span_of(infinite[-1]),
+                "lower the weights of the recursive rules; parsing does not need `normalize`",
+            )
+        is_finite = np.isfinite(facts.mass)
+        new.take(~facts.productive_rules | ~is_finite[grammar.lhs])
+        mass = np.where(is_finite, facts.mass, 0.0)
+        children = np.bincount(facts.child_rules, mass[grammar.rhs], len(grammar))
+        new.reweigh(children - mass[grammar.lhs])
+        new.scale += float(mass[grammar.start])
+        return new.finish()

@@ -1,0 +1,119 @@
+"""Runs passes, checks what each returns, and supplies the properties that a backend needs."""
+
+import time
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from attrs import evolve
+
+from pcfgc.components import parse_calls
+from pcfgc.diagnostics import LimitError, PcfgcError, PluginError
+from pcfgc.extensions import Pass
+from pcfgc.grammar import Grammar
+from pcfgc.origins import Derived
+from pcfgc.properties import Property
+from pcfgc.registry import Plugins
+from pcfgc.verify import find_flaw
+
+Passes = str | Iterable[str | Pass | type[Pass]]
+
+CNF_PASSES = "terminals,binarize,epsilon,unit,trim"
+
+CHART_NEEDS: tuple[Property, ...] = ("trim", "lifted", "binary", "epsilon_free", "unit_acyclic")
+"""The shape that the built-in backends run on."""
+
+# In an order in which no pass undoes an earlier one's work, but for trimming.
+_SUPPLIERS: dict[Property, str] = {
+    "lifted": "terminals",
+    "binary": "binarize",
+    "epsilon_free": "epsilon",
+    "unit_free": "unit",
+    "unit_acyclic": "unit-cycles",
+    "trim": "trim",
+    "proper": "normalize",
+}
+
+
+class Step(NamedTuple):
+    applied: Pass
+    before: Grammar
+    after: Grammar
+    seconds: float
+
+
+def compile(
+    grammar: Grammar,
+    passes: Passes = CNF_PASSES,
+    *,
+    plugins: Plugins | None = None,
+    on_step: Callable[[Step], None] | None = None,
+) -> Grammar:
+    """The grammar after these passes: by default, in Chomsky normal form."""
+    for step in resolve_passes(passes, plugins):
+        started = time.perf_counter()
+        before, grammar = grammar, run_pass(step, grammar)
+        if on_step:
+            on_step(Step(step, before, grammar, time.perf_counter() - started))
+    return grammar
+
+
+def supply(
+    grammar: Grammar, needs: Collection[Property] = CHART_NEEDS, plugins: Plugins | None = None
+) -> Grammar:
+    """The grammar after just the passes that it takes to have these properties."""
+    wanted = set(needs)
+    if "cnf" in wanted:
+        wanted |= {"lifted", "binary", "epsilon_free", "unit_free"}
+    if unknown := wanted - {"cnf", *_SUPPLIERS}:
+        raise PcfgcError(f"no grammar has the property {min(unknown)!r}")
+    for need, name in _SUPPLIERS.items():
+        if need in wanted and need not in grammar.properties:
+            plugins = plugins or Plugins()
+            grammar = run_pass(plugins.passes.create(name), grammar)
+    return grammar
+
+
+def resolve_passes(passes: Passes, plugins: Plugins | None = None) -> list[Pass]:
+    """Pass objects from text, classes or objects. A wrong name fails before anything runs."""
+    resolved: list[Pass] = []
+    for entry in [passes] if isinstance(passes, str | Pass | type) else passes:
+        if isinstance(entry, str):
+            plugins = plugins or Plugins()
+            resolved += [plugins.passes[name].create(given) for name, given in parse_calls(entry)]
+        elif isinstance(step := entry() if isinstance(entry, type) else entry, Pass):
+            resolved.append(step)
+        else:
+            raise PcfgcError(f"{entry!r} is not a pass: subclass pcfgc.plugin.Pass")
+    return resolved
+
+
+def run_pass(step: Pass, grammar: Grammar) -> Grammar:
+    try:
+        result = step.apply(grammar)
+    except LimitError as error:
+        raise LimitError(f"the pass {step.name} stopped: {error}") from None
+    except PcfgcError:
+        raise
+    except Exception as error:
+        raise PluginError(
+            f"the pass {step.name} failed: {type(error).__name__}: {error}"
+        ) from error
+    if result is not grammar:
+        if flaw := _flaw_in_output(result, grammar):
+            raise PluginError(f"the pass {step.name} returned a malformed grammar: {flaw}")
+        assert isinstance(result.origin, Derived)
+        origin = evolve(result.origin, made_by=str(step), keeps_weights=step.keeps_weights)
+        result = evolve(result, origin=origin)
+    for promise in step.ensures:
+        if promise not in result.properties:
+            raise PluginError(f"the pass {step.name} returned a grammar that is not {promise}")
+    return result
+
+
+def _flaw_in_output(result: object, grammar: Grammar) -> str | None:
+    if not isinstance(result, Grammar):
+        return f"it is a {type(result).__name__}; return Rewrite.finish()"
+    stages = result.stages
+    if grammar not in stages:
+        return "it was not made from the pass's input by a Rewrite"
+    return next(filter(None, map(find_flaw, stages[stages.index(grammar) + 1 :])), None)
