@@ -1,0 +1,208 @@
+"""Turns rules as a reader finds them into a source grammar, settling what their weights mean."""
+
+import math
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from pcfgc import limits
+from pcfgc.arrays import Floats, Ints, floats, group_by, ints, log_sum_by, offsets_of, sum_by
+from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, Span
+from pcfgc.grammar import Grammar, Reading
+from pcfgc.origins import NOWHERE, Place, SourceFile, WeightMode, Written
+from pcfgc.patterns import compile_pattern
+from pcfgc.symbols import Kind, Symbol, fresh_name
+from pcfgc.weights import read_weight, write_weight
+
+
+class GrammarBuilder:
+    """Collects symbols, rules and errors; `finish` gives the grammar or raises all the errors."""
+
+    def __init__(self, format: str = "pcfg") -> None:
+        self.format = format
+        self.files: list[SourceFile] = []
+        self.modes: dict[int, WeightMode] = {}
+        """What weights mean in each file, by index; file 0 sets the default."""
+        self.symbols: list[Symbol] = []
+        self.start: int | None = None
+        """The first rule's left side, if not set."""
+        self.scale = 0.0
+        self.reading = Reading()
+        self.diagnostics: list[Diagnostic] = []
+        self._ids: dict[tuple[str, Kind], int] = {}
+        self._generated: list[int] = []
+        self._symbol_places: list[Place] = []
+        self._rules: list[tuple[int, ...]] = []
+        self._weights: list[float] = []
+        self._shares: dict[int, float] = {}
+        self._places: list[Place] = []
+        self._weights_read: dict[str, float] = {}
+
+    def file(self, name: str, text: str) -> int:
+        """Register a source file. Its index is the first element of a `Place`."""
+        self.files.append(SourceFile(name, text))
+        return len(self.files) - 1
+
+    def span(self, place: Place) -> Span | None:
+        return self.files[place[0]].span(*place[1:]) if place[1] else None
+
+    def error(
+        self, code: str, message: str, place: Place = NOWHERE, hint: str | None = None
+    ) -> None:
+        self.diagnostics.append(Diagnostic("error", code, message, self.span(place), hint))
+
+    def symbol(self, name: str, kind: Kind = Kind.NONTERMINAL, place: Place = NOWHERE) -> int:
+        """The index of a symbol, which is created at its first mention."""
+        symbol = self._ids.setdefault((name, kind), len(self.symbols))
+        if symbol == len(self.symbols):
+            self.symbols.append(Symbol(name, kind))
+            self._symbol_places.append(place)
+            if kind is Kind.PATTERN:
+                try:
+                    compile_pattern(name)
+                except ValueError as error:
+                    self.error("bad-pattern", str(error), place)
+        return symbol
+
+    def hidden_symbol(self, wish: str, place: Place = NOWHERE) -> int:
+        """A new hidden nonterminal. It is named last, so that it clashes with no written name."""
+        self._generated.append(len(self.symbols))
+        self.symbols.append(Symbol(wish, hidden=True))
+        self._symbol_places.append(place)
+        return self._generated[-1]
+
+    def weight(self, text: str, place: Place = NOWHERE) -> float:
+        """The logarithm of a weight as written. A bad one is recorded as an error."""
+        log = self._weights_read.get(text)
+        if log is None:
+            try:
+                log = self._weights_read[text] = read_weight(text)
+            except ValueError as error:
+                self.error("bad-weight", str(error), place)
+                return -math.inf
+        return log
+
+    def add(
+        self,
+        lhs: int,
+        rhs: Sequence[int],
+        weight: float | None = None,
+        place: Place = NOWHERE,
+        share: float = 1.0,
+    ) -> None:
+        """Add a rule with a log weight, or with none. It is `share` of one written alternative."""
+        if share != 1.0:
+            self._shares[len(self._rules)] = share
+        self._rules.append((lhs, *rhs))
+        self._weights.append(math.nan if weight is None else weight)
+        self._places.append(place)
+        if len(self._rules) > limits.RULES:
+            raise LimitError(f"the grammar is past the limit of {limits.RULES:,} rules")
+
+    def finish(self) -> Grammar:
+        if not self._rules and not self.diagnostics:
+            name = self.files[0].name if self.files else "the grammar"
+            self.error("no-rules", f"{name} is empty: it has no rules")
+        self.raise_errors()
+        places = _table(self._places)
+        weights = self._settle_weights(ints([rule[0] for rule in self._rules]), places[:, 0])
+        self.raise_errors()
+        self._name_generated()
+
+        distinct: dict[tuple[int, ...], int] = {}
+        merged = ints([distinct.setdefault(rule, len(distinct)) for rule in self._rules])
+        firsts = np.unique(merged, return_index=True)[1]
+        if len(distinct) < len(merged):
+            self._note_repeats(firsts[merged])
+            weights = log_sum_by(merged, weights, len(distinct))
+        bounds = offsets_of(list(map(len, distinct)))
+        flat = np.fromiter(chain.from_iterable(distinct), np.int64, bounds[-1])
+        origin = Written(
+            weights,
+            places[firsts],
+            _table(self._symbol_places),
+            tuple(self.files),
+            "raw" if "raw" in self.modes.values() else self._mode(0),
+            self.format,
+            tuple(self.diagnostics),
+        )
+        return Grammar(
+            tuple(self.symbols),
+            self._rules[0][0] if self.start is None else self.start,
+            flat[bounds[:-1]],
+            bounds - np.arange(len(bounds)),
+            np.delete(flat, bounds[:-1]),
+            origin,
+            self.scale,
+            self.reading,
+        )
+
+    def raise_errors(self) -> None:
+        if any(diagnostic.severity == "error" for diagnostic in self.diagnostics):
+            raise GrammarError(self.diagnostics)
+
+    def _mode(self, file: int) -> WeightMode:
+        return self.modes.get(file, self.modes.get(0, "probabilities"))
+
+    def _settle_weights(self, lhs: Ints, files: Ints) -> Floats:
+        size = len(self.symbols)
+        weights, shares = floats(self._weights), np.ones(len(lhs))
+        shares[list(self._shares)] = list(self._shares.values())
+        modes = np.array([self._mode(file) for file in range(files.max() + 1)])
+        is_count, is_probability = (modes == "counts")[files], (modes == "probabilities")[files]
+        for rule in np.flatnonzero(~is_count & np.isin(lhs, lhs[is_count]))[:1]:
+            name = self.symbols[lhs[rule]].name
+            message = f"{name} has counts in one file and other weights in another"
+            self.error("mixed-weights", message, self._places[rule], "give both the same %weights")
+
+        is_open = np.isnan(weights) & is_probability
+        weights = np.where(np.isnan(weights), 0.0, weights) + np.log(shares)
+        takers = sum_by(lhs[is_open], shares[is_open], size)
+        weights[is_open] -= np.log(takers[lhs[is_open]])
+        first, rules = group_by(lhs, size)
+        for symbol in np.unique(lhs[~is_open & (takers[lhs] > 0)]):
+            own = rules[first[symbol] : first[symbol + 1]]
+            sharing = own[is_open[own]]
+            weights[sharing] += self._left_of_one(weights[own[~is_open[own]]], int(sharing[0]))
+
+        totals = log_sum_by(lhs[is_count], weights[is_count], size)
+        return weights - np.where(np.isfinite(totals), totals, 0.0)[lhs]
+
+    def _left_of_one(self, given: Floats, taker: int) -> float:
+        *others, largest = np.sort(np.minimum(given, 1.0)).tolist()
+        room = -math.expm1(largest)
+        left = room - math.fsum(map(math.exp, others))
+        if left > abs(room) * 1e-14:
+            return math.log(left)
+        name = self.symbols[self._rules[taker][0]].name
+        total = write_weight(float(np.logaddexp.reduce(given)), 6)
+        self.error(
+            "no-weight-left",
+            f"nothing is left for this alternative: the other weights of {name} sum to {total}",
+            self._places[taker],
+            "lower them, give it a weight, or say %weights counts or %weights raw",
+        )
+        return 0.0
+
+    def _name_generated(self) -> None:
+        taken = {name for name, kind in self._ids if kind is Kind.NONTERMINAL}
+        for symbol in self._generated:
+            name = fresh_name(self.symbols[symbol].name, taken)
+            self.symbols[symbol] = self.symbols[symbol]._replace(name=name)
+            taken.add(name)
+
+    def _note_repeats(self, firsts: Ints) -> None:
+        for rule in np.flatnonzero(firsts != np.arange(len(firsts))).tolist():
+            place, earlier = self._places[rule], self._places[firsts[rule]]
+            if place != earlier or place == NOWHERE:  # not two instances of one alternative
+                name = self.symbols[self._rules[rule][0]].name
+                message = f"this rule for {name} is repeated; its weights add up"
+                hint = f"it first stands at {span}" if (span := self.span(earlier)) else None
+                self.diagnostics.append(
+                    Diagnostic("warning", "repeated-rule", message, self.span(place), hint)
+                )
+
+
+def _table(places: list[Place]) -> Ints:
+    return np.fromiter(chain.from_iterable(places), np.int64, 4 * len(places)).reshape(-1, 4)

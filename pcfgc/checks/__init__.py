@@ -1,0 +1,1 @@
+"""Finds what is wrong, or probably wrong, with a grammar."""

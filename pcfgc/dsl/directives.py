@@ -1,0 +1,122 @@
+"""What each `%directive` other than `%import` does."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from pcfgc.builder import GrammarBuilder
+from pcfgc.dsl.parameters import Parameters
+from pcfgc.dsl.statements import Directive, Name, placed
+from pcfgc.origins import Place, WeightMode
+from pcfgc.spelling import nearest
+from pcfgc.symbols import Kind
+
+_MODES: dict[str, WeightMode] = {"counts": "counts", "raw": "raw", "probabilities": "probabilities"}
+
+
+class _Form(NamedTuple):
+    fewest: int
+    most: float
+    example: str
+
+
+_FORMS = {
+    "start": _Form(1, 1, "%start S"),
+    "import": _Form(1, 1, '%import "lexicon.pcfg"'),
+    "weights": _Form(1, 1, "%weights counts"),
+    "scale": _Form(1, 1, "%scale 0.5"),
+    "values": _Form(2, math.inf, "%values num sg pl"),
+    "label": _Form(2, math.inf, "%label NP NP^S NP^VP"),
+    "hide": _Form(1, math.inf, "%hide Nominal"),
+    "tokenizer": _Form(1, 1, "%tokenizer characters"),
+    "tagger": _Form(1, 1, "%tagger english"),
+    "ignore-case": _Form(0, 0, "%ignore-case"),
+}
+
+
+class Directives:
+    def __init__(self, builder: GrammarBuilder, parameters: Parameters) -> None:
+        self._builder = builder
+        self._parameters = parameters
+        self._said: dict[tuple[str, int], str] = {}
+        self._restyled: list[tuple[Name, int, dict[str, Any]]] = []
+        self.starts: dict[int, Name] = {}
+        """The `%start` of each file that has one."""
+
+    def is_valid(self, directive: Directive, file: int) -> bool:
+        name, place = directive.name, placed(file, directive.at)
+        if name not in _FORMS:
+            near = nearest(name, _FORMS)
+            hint = f"did you mean %{near}?" if near else "a comment starts with #"
+            self._builder.error("bad-directive", f"there is no directive %{name}", place, hint)
+            return False
+        form = _FORMS[name]
+        if not form.fewest <= len(directive.arguments) <= form.most:
+            message = f"%{name} has the wrong number of arguments"
+            self._builder.error("bad-directive", message, place, f"for example: {form.example}")
+            return False
+        if name in ("start", "weights", "scale", "tokenizer"):
+            value = directive.arguments[0].text
+            earlier = self._said.setdefault((name, 0 if name == "tokenizer" else file), value)
+            if earlier != value:
+                self._builder.error("bad-directive", f"%{name} is already {earlier}", place)
+        return True
+
+    def obey(self, directive: Directive, file: int) -> None:
+        action: Callable[..., None] = getattr(self, "_" + directive.name.replace("-", "_"))
+        action(placed(file, directive.at), *directive.arguments)
+
+    def _start(self, place: Place, name: Name) -> None:
+        self.starts[place[0]] = name
+
+    def _weights(self, place: Place, mode: Name) -> None:
+        if mode.text in _MODES:
+            self._builder.modes[place[0]] = _MODES[mode.text]
+        else:
+            message = f"%weights is {', '.join(_MODES)}; not {mode.text}"
+            self._builder.error("bad-directive", message, placed(place[0], mode.at))
+
+    def _scale(self, place: Place, factor: Name) -> None:
+        errors = len(self._builder.diagnostics)
+        scale = self._builder.weight(factor.text, placed(place[0], factor.at))
+        if scale == -math.inf and errors == len(self._builder.diagnostics):
+            self._builder.error("bad-weight", "%scale must be above 0", place)
+        if place[0] == 0:  # an imported file's scale belongs to its own start symbol
+            self._builder.scale = scale
+
+    def _values(self, place: Place, name: Name, *values: Name) -> None:
+        self._parameters.declare(name.text, [value.text for value in values], place)
+
+    def _label(self, place: Place, label: Name, *names: Name) -> None:
+        self._restyled += [(name, place[0], {"alias": label.text}) for name in names]
+
+    def _hide(self, place: Place, *names: Name) -> None:
+        self._restyled += [(name, place[0], {"hidden": True}) for name in names]
+
+    def _tokenizer(self, place: Place, name: Name) -> None:
+        self._builder.reading = evolve(self._builder.reading, tokenizer=name.text)
+
+    def _tagger(self, place: Place, name: Name) -> None:
+        taggers = tuple(dict.fromkeys([*self._builder.reading.taggers, name.text]))
+        self._builder.reading = evolve(self._builder.reading, taggers=taggers)
+
+    def _ignore_case(self, place: Place) -> None:
+        self._builder.reading = evolve(self._builder.reading, ignore_case=True)
+
+    def restyle_symbols(self) -> None:
+        """Apply `%label` and `%hide`. A name without its parameters means all its instances."""
+        if not self._restyled:
+            return
+        symbols = self._builder.symbols
+        by_name: dict[str, list[int]] = {}
+        for index, symbol in enumerate(symbols):
+            if symbol.kind is Kind.NONTERMINAL and not symbol.hidden:
+                for spelling in {symbol.name, symbol.label}:
+                    by_name.setdefault(spelling, []).append(index)
+        for name, file, change in self._restyled:
+            if name.text not in by_name:
+                self._builder.symbol(name.text, place=placed(file, name.at))  # `check` reports it
+            for index in by_name.get(name.text, ()):
+                symbols[index] = symbols[index]._replace(**change)
