@@ -1,0 +1,3 @@
+from pcfgc.cli import main
+
+main()

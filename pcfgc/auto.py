@@ -1,0 +1,40 @@
+"""The default backend, which leaves each sentence to the exact backend that bids lowest."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from pcfgc.backend import Backend, Chart
+from pcfgc.grammar import Grammar
+from pcfgc.lattice import Lattice
+from pcfgc.pipeline import CHART_NEEDS
+from pcfgc.registry import Plugins
+
+
+class Auto(Backend):
+    """The faster exact backend for the grammar and the sentence."""
+
+    needs = CHART_NEEDS
+
+    def prepare(self, grammar: Grammar) -> list[tuple[Backend, Any]]:
+        bidders = [
+            backend()
+            for backend in Plugins().backends
+            if backend.automatic and backend.exact and set(backend.needs) <= set(self.needs)
+        ]
+        return [(bidder, bidder.prepare(grammar)) for bidder in bidders]
+
+    def charts(self, prepared: Sequence[tuple[Backend, Any]], lattice: Lattice) -> list[Chart]:
+        charts = [bidder.chart(tables, lattice) for bidder, tables in prepared]
+        for (bidder, _), chart in zip(prepared, charts, strict=True):
+            chart.backend = bidder.name
+        return charts
+
+
+def cheapest(charts: Sequence[Chart]) -> Chart:
+    """The chart that bids lowest; the last one if none can bid."""
+    chosen, lowest = charts[-1], math.inf
+    for chart in charts if len(charts) > 1 else ():
+        if (cost := chart.cost(lowest)) < lowest:
+            chosen, lowest = chart, cost
+    return chosen

@@ -1,0 +1,85 @@
+"""The contract between the queries and the parsers."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, ClassVar, NamedTuple
+
+from pcfgc import limits
+from pcfgc.components import Component
+from pcfgc.forest import Forest, Item, Marginals, Way
+from pcfgc.grammar import Grammar
+from pcfgc.lattice import Lattice
+from pcfgc.properties import Property
+
+
+class Failure(NamedTuple):
+    """No sentence goes on from `position` as this one does. These terminals could have come."""
+
+    position: int
+    expected: list[int]
+    could_end: bool
+
+
+class Chart:
+    """One sentence under one grammar. A backend need only say the `ways` to build an item.
+
+    The other methods follow from that, or from `forest`, and may be made faster. Weights are
+    logarithms, without `grammar.scale`. A result keeps its chart, so a large one is best filled on
+    demand and not kept.
+    """
+
+    backend = ""
+    threads = 1
+    memory_limit = limits.CHART_BYTES
+
+    def __init__(self, grammar: Grammar, lattice: Lattice) -> None:
+        self.grammar = grammar
+        self.lattice = lattice
+
+    def ways(self, item: Item) -> Iterable[Way]:
+        """Each way to build a nonterminal's item; none if it cannot be built."""
+        raise NotImplementedError
+
+    def forest(self, k: int | None = None) -> Forest:
+        """A forest with at least the k best derivations, or with all."""
+        return Forest.of_ways(self.grammar, self.lattice, self.ways)
+
+    def total(self) -> float:
+        """The sum over all derivations, under `grammar.weights`."""
+        return self.forest().total()
+
+    def marginals(self, with_items: bool = True) -> Marginals:
+        """Expected uses of rules and, if wanted, the inside and outside weights of items."""
+        return self.forest().marginals()
+
+    def exhaustive(self) -> "Chart":
+        """The same chart with nothing pruned, for counting."""
+        return self
+
+    def failure(self) -> Failure | None:
+        """Where a sentence without a parse went wrong, if the backend can tell."""
+        return None
+
+    def cost(self, rival: float) -> float:
+        """For `auto`: rough seconds to fill this chart. Nothing above `rival` needs to be exact."""
+        return math.inf
+
+
+class Backend(Component):
+    """A parsing algorithm."""
+
+    needs: ClassVar[tuple[Property, ...]] = ()
+    """What the pipeline must make of a grammar first."""
+
+    exact: ClassVar[bool] = True
+
+    automatic: ClassVar[bool] = False
+    """Whether `auto` may pick it, by `Chart.cost`."""
+
+    def prepare(self, grammar: Grammar) -> Any:
+        """Whatever `chart` needs that is the same for every sentence."""
+        return grammar
+
+    def chart(self, prepared: Any, lattice: Lattice) -> Chart:
+        """Called from any thread."""
+        raise NotImplementedError

@@ -1,0 +1,82 @@
+"""The command line. Each command is the function `command` in the module of its name."""
+
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from pcfgc.diagnostics import GrammarError, PcfgcError
+
+_COMMANDS = (
+    "check",
+    "compile",
+    "parse",
+    "correct",
+    "repl",
+    "explain",
+    "stats",
+    "surprisal",
+    "sample",
+    "induce",
+    "train",
+    "eval",
+    "plugins",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"pcfgc.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from pcfgc.cli.report import report, say
+
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except GrammarError as error:
+            report(error.diagnostics)
+        except PcfgcError as error:
+            say(f"error: {error}")
+        except MemoryError:
+            say("error: out of memory")
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            say(f"error: {error}")
+        ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pcfgc")
+def cli() -> None:
+    """Compile weighted context-free grammars, and parse with them.
+
+    GRAMMAR is a file, or the name of a bundled grammar such as telescope.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    # The linear algebra here is small: BLAS threads would only spin beside the parser's own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.set_int_max_str_digits(0)  # counts of trees are exact, however long
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.basicConfig(format="pcfgc: %(message)s")
+    cli(arguments, prog_name="pcfgc")

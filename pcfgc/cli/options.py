@@ -1,0 +1,161 @@
+"""Options that several commands share. Each group reaches the command as one object."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import click
+
+from pcfgc import limits
+from pcfgc.cli.report import report
+from pcfgc.grammar import Grammar
+from pcfgc.loading import load
+from pcfgc.parser import Parser
+from pcfgc.registry import Plugins
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+_BACKEND_OPTION = "backend_option_"
+
+
+def gathered(name: str, record: type, *parameters: Decorator) -> Decorator:
+    """Adds click parameters, and passes them on as one `record`, whose fields they name."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapper(**given: Any) -> Any:
+            own = {
+                field.name: given.pop(field.name)
+                for field in attrs.fields(record)
+                if field.name in given
+            }
+            return command(**given, **{name: record(**own)})
+
+        return functools.reduce(lambda done, add: add(done), reversed(parameters), wrapper)  # type: ignore[arg-type]
+
+    return decorate
+
+
+plugin_option = click.option(
+    "--plugin",
+    "plugin_files",
+    multiple=True,
+    metavar="FILE",
+    help="Load a plugin from a Python file.",
+)
+
+
+@attrs.frozen
+class GrammarFile:
+    path: str
+    read_as: str | None
+    encoding: str | None
+    lexicon: str | None
+    plugin_files: tuple[str, ...]
+
+    @functools.cached_property
+    def plugins(self) -> Plugins:
+        return Plugins(self.plugin_files)
+
+    def load(self, warn: bool = True) -> Grammar:
+        """The grammar. With `warn`, its quickly found warnings go to standard error."""
+        grammar = load(
+            self.path,
+            self.read_as,
+            encoding=self.encoding,
+            lexicon=self.lexicon,
+            plugins=self.plugins,
+        )
+        if warn:
+            report(grammar.written.notes)
+        return grammar
+
+
+grammar_options = gathered(
+    "source",
+    GrammarFile,
+    click.argument("path", metavar="GRAMMAR"),
+    click.option(
+        "--from", "read_as", metavar="FORMAT", help="The grammar's format, if not evident."
+    ),
+    click.option("--encoding", help="The encoding of the files read, if not evident."),
+    click.option("--lexicon", metavar="FILE", help="The lexicon, for formats that keep it apart."),
+    plugin_option,
+)
+
+
+@attrs.frozen
+class ParserSettings:
+    backend: str
+    passes: str
+    memory_limit: int
+
+    def parser(self, source: GrammarFile, grammar: Grammar | None = None) -> Parser:
+        options = click.get_current_context().meta.get(_BACKEND_OPTION, {})
+        return Parser(
+            source.load() if grammar is None else grammar,
+            self.backend,
+            self.passes,
+            plugins=source.plugins,
+            memory_limit=self.memory_limit << 20,
+            **options,
+        )
+
+
+parser_options = gathered(
+    "settings",
+    ParserSettings,
+    click.option(
+        "--backend", default="auto", metavar="NAME", help="auto, cyk, earley, pruned-cyk, ..."
+    ),
+    click.option(
+        "--passes", default="", metavar="LIST", help="Passes to run before the backend's own."
+    ),
+    click.option(
+        "--memory-limit",
+        type=click.IntRange(1),
+        default=limits.CHART_BYTES >> 20,
+        show_default=True,
+        metavar="MIB",
+        help="The most that one sentence's chart may take.",
+    ),
+)
+
+
+class WithBackendOptions(click.Command):
+    """A command that also takes the options that backends declare, such as `--beam`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = [
+            part
+            for word in args
+            for part in (word.split("=", 1) if word.startswith("--") else [word])
+        ]
+        files = [file for flag, file in zip(split, split[1:], strict=False) if flag == "--plugin"]
+        taken = {flag for parameter in self.params for flag in parameter.opts}
+        declared = ctx.meta[_BACKEND_OPTION + "flags"] = []
+        for backend in Plugins(files).backends:
+            for option in backend.options().values():
+                if (flag := "--" + option.name.replace("_", "-")) not in taken:
+                    taken.add(flag)
+                    text = f"{backend.name}: {option.help} [default: {option.default}]"
+                    declared.append(
+                        click.Option(
+                            [flag],
+                            metavar="VALUE",
+                            help=text,
+                            expose_value=False,
+                            callback=_remember,
+                        )
+                    )
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *ctx.meta.get(_BACKEND_OPTION + "flags", ())]
+
+
+def _remember(ctx: click.Context, parameter: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        ctx.meta.setdefault(_BACKEND_OPTION, {})[parameter.name] = value

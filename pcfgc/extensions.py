@@ -1,0 +1,81 @@
+"""The base classes of what plugins offer, other than backends."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from attrs import frozen
+
+from pcfgc.components import Component
+from pcfgc.diagnostics import PcfgcError
+from pcfgc.files import decode
+from pcfgc.grammar import Grammar
+from pcfgc.properties import Property
+
+
+class Pass(Component):
+    """A step from grammar to grammar, which builds its output with a `Rewrite`."""
+
+    ensures: ClassVar[tuple[Property, ...]] = ()
+    """The properties that the output has. The pipeline checks them."""
+
+    keeps_weights: ClassVar[bool] = True
+    """False if the pass changes the weight of some tree on purpose."""
+
+    def apply(self, grammar: Grammar) -> Grammar:
+        raise NotImplementedError
+
+
+@frozen
+class Source:
+    """A grammar file on its way to a reader."""
+
+    name: str
+    data: bytes
+    encoding: str | None = None
+    lexicon: "Source | None" = None
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data, self.name, self.encoding)
+
+
+class Format(Component):
+    """A way to store grammars. It may read, write, or both."""
+
+    extensions: ClassVar[tuple[str, ...]] = ()
+
+    def likeness(self, source: Source) -> float:
+        """From 0 to 1, how much the content looks like this format."""
+        return 0.0
+
+    def read(self, source: Source) -> Grammar:
+        raise PcfgcError(f"the format {self.name} cannot be read")
+
+    def write(self, grammar: Grammar) -> dict[str, str | bytes]:
+        """The contents of each file, by the suffix to add to its name: `""` for the main one."""
+        raise PcfgcError(f"the format {self.name} cannot be written")
+
+
+class Tokenizer(Component):
+    """Splits a line of text into tokens. A grammar names one with `%tokenizer`."""
+
+    def tokenize(self, text: str) -> list[str]:
+        raise NotImplementedError
+
+
+class Tag(NamedTuple):
+    """`tokens[start:end]` may be the terminal `<name>`, with this weight (not a logarithm)."""
+
+    start: int
+    end: int
+    name: str
+    weight: float = 1.0
+
+
+class Tagger(Component):
+    """Puts tokens in classes such as `<noun>`. A grammar names one with `%tagger`."""
+
+    def prepare(self, grammar: Grammar) -> Callable[[Sequence[str]], Iterable[Tag]]:
+        """A thread-safe function that tags a sentence. Classes the grammar lacks are ignored."""
+        raise NotImplementedError

@@ -1,0 +1,61 @@
+"""What a backend parses: a weighted, acyclic lattice of terminals."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from attrs import define
+
+from pcfgc.arrays import Floats, Ints, floats, ints
+from pcfgc.kernels.lanes import log_add
+
+
+class Arc(NamedTuple):
+    """A terminal between two positions, with a log weight and the text of its leaf."""
+
+    start: int
+    end: int
+    terminal: int
+    weight: float
+    text: str
+
+
+@define(eq=False)
+class Lattice:
+    """Paths run from position 0 to `length`. Arcs are in order of their start, then their end."""
+
+    length: int
+    starts: Ints
+    ends: Ints
+    terminals: Ints
+    weights: Floats
+    texts: Sequence[str]
+
+    @classmethod
+    def of_tokens(cls, terminals: Sequence[int], texts: Sequence[str]) -> "Lattice":
+        """A single path."""
+        positions = np.arange(len(texts) + 1)
+        return cls(
+            len(texts), positions[:-1], positions[1:], ints(terminals), np.zeros(len(texts)), texts
+        )
+
+    @classmethod
+    def of_arcs(cls, length: int, arcs: Iterable[Arc]) -> "Lattice":
+        """Arcs for the same terminal and positions add up, as repeated rules do."""
+        merged: dict[tuple[int, int, int], Arc] = {}
+        for arc in arcs:
+            if not 0 <= arc.start < arc.end <= length or not arc.weight < np.inf:
+                raise ValueError(f"{arc} does not fit a lattice of length {length}")
+            if earlier := merged.get(arc[:3]):
+                arc = earlier._replace(weight=log_add(earlier.weight, arc.weight))
+            if arc.weight > -np.inf:
+                merged[arc[:3]] = arc
+        columns = list(zip(*sorted(merged.values()), strict=True)) or [()] * 5
+        starts, ends, terminals, weights, texts = columns
+        return cls(length, ints(starts), ints(ends), ints(terminals), floats(weights), texts)
+
+    @cached_property
+    def arcs(self) -> list[Arc]:
+        columns = (self.starts, self.ends, self.terminals, self.weights)
+        return list(map(Arc, *(column.tolist() for column in columns), self.texts))

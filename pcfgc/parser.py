@@ -1,0 +1,218 @@
+"""A grammar, compiled for one backend and ready for sentences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcfgc import limits
+from pcfgc.auto import Auto
+from pcfgc.backend import Backend, Chart
+from pcfgc.batch import ordered_map
+from pcfgc.checks.errors import require_meaning
+from pcfgc.diagnostics import PcfgcError, PluginError
+from pcfgc.files import composed
+from pcfgc.grammar import Grammar
+from pcfgc.lattice import Lattice
+from pcfgc.origins import Derived
+from pcfgc.pipeline import CHART_NEEDS, Passes, compile, resolve_passes, supply
+from pcfgc.queries.derivations import Derivations
+from pcfgc.queries.trees import TreeMaker
+from pcfgc.registry import Plugins
+from pcfgc.result import Result
+from pcfgc.scanner import Scanner, Tagged, Token, with_given_tags
+
+if TYPE_CHECKING:
+    from pcfgc.queries.spans import Spans
+
+Sentence = str | Iterable[Token]
+
+
+class Parser:
+    """Safe to share between threads, and to send to another process.
+
+    `passes` run first; then the pipeline supplies whatever else the backend needs. `options` go to
+    the backend. `memory_limit` is in bytes, for one sentence's chart.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        backend: str | Backend | type[Backend] = "auto",
+        passes: Passes = (),
+        *,
+        plugins: Plugins | None = None,
+        memory_limit: int = limits.CHART_BYTES,
+        **options: Any,
+    ) -> None:
+        if not isinstance(grammar, Grammar):
+            raise TypeError("Parser takes a Grammar: call pcfgc.load or pcfgc.loads first")
+        self.grammar = grammar
+        self.plugins = plugins or Plugins()
+        self.backend = _resolve_backend(backend, options, self.plugins)
+        self.passes = resolve_passes(passes, self.plugins)
+        self.memory_limit = memory_limit
+        self.source_rules = len(grammar.source)
+        self._given = compile(grammar, self.passes)
+        if not all(step.keeps_weights for step in self.passes):
+            require_meaning(self._given)
+        self.compiled = supply(self._given, self.backend.needs, self.plugins)
+        self.scanner = Scanner(grammar, self.plugins)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        settings = {"plugins": self.plugins, "memory_limit": self.memory_limit}
+        return partial(Parser, **settings), (self.grammar, self.backend, self.passes)  # type: ignore[arg-type]
+
+    def parse(self, sentence: Sentence, jobs: int = 1) -> Result:
+        """A sentence is a list of tokens, or text for the grammar's tokenizer.
+
+        A backend may spread a long one over `jobs` threads.
+        """
+        tokens = self.scanner.tokenize(sentence) if isinstance(sentence, str) else list(sentence)
+        if set(map(type, tokens)) <= {str}:
+            return Result(self, tokens, jobs=jobs)
+        given = [token if isinstance(token, str) else Tagged(*token) for token in tokens]
+        return Result(self._for_tags, given, jobs=jobs)
+
+    def parse_tagged(self, text: str, jobs: int = 1) -> Result:
+        """Parse `word/TAG word/TAG ...`."""
+        return self.parse(map(Tagged.split, composed(text).split()), jobs)
+
+    def parse_lattice(self, lattice: Lattice, jobs: int = 1) -> Result:
+        """Parse all the paths of a lattice of the grammar's terminals at once."""
+        terminals, is_terminal = lattice.terminals, self.grammar.is_terminal
+        if not (
+            ((terminals >= 0) & (terminals < len(is_terminal))).all()
+            and is_terminal[terminals].all()
+        ):
+            raise PcfgcError("the lattice has an arc that is not a terminal of the grammar")
+        words = dict(zip(lattice.starts.tolist(), lattice.texts, strict=True))
+        return Result(
+            self, [words.get(place, "") for place in range(lattice.length)], lattice, jobs
+        )
+
+    def parse_many(self, sentences: Iterable[Sentence], jobs: int = 1) -> Iterator[Result]:
+        """A result for each sentence, in order, with its best tree found on `jobs` threads."""
+
+        def parse(sentence: Sentence) -> Result:
+            result = self.parse(sentence, jobs)
+            _ = result.best
+            return result
+
+        return ordered_map(parse, sentences, jobs)
+
+    def with_weights(self, weights: ArrayLike) -> "Parser":
+        """A parser for the same rules with new log weights, as in `grammar.source.weights`.
+
+        Passes run again only if one changes weights on purpose, or a rule switched off comes back.
+        """
+        grammar = self.grammar.with_weights(weights)
+        require_meaning(grammar.source)
+        revived = (self.grammar.source.weights == -np.inf) & (grammar.source.weights > -np.inf)
+        if revived.any() or not _keeps_weights(self.compiled) or "proper" in self.backend.needs:
+            return self._recompiled(grammar.source)
+        parser = object.__new__(Parser)
+        kept = (
+            "plugins",
+            "backend",
+            "passes",
+            "memory_limit",
+            "source_rules",
+            "scanner",
+            "tree_maker",
+        )
+        vars(parser).update({name: getattr(self, name) for name in kept})
+        parser.grammar, parser.compiled = grammar, self.compiled.with_weights(weights)
+        parser._given = parser.compiled.stages[len(self._given.stages) - 1]
+        return parser
+
+    def charts(self, lattice: Lattice, threads: int = 1) -> list[Chart]:
+        """The backend's chart or, under `auto`, one to choose from for each backend."""
+        backend = self.backend
+        try:
+            if isinstance(backend, Auto):
+                charts = backend.charts(self._prepared, lattice)
+            else:
+                charts = [backend.chart(self._prepared, lattice)]
+                charts[0].backend = backend.name
+        except PcfgcError:
+            raise
+        except Exception as error:
+            raise PluginError(f"the backend {backend.name} failed: {error!r}") from error
+        for chart in charts:
+            chart.threads, chart.memory_limit = threads, self.memory_limit
+        return charts
+
+    @cached_property
+    def _prepared(self) -> Any:
+        return self.backend.prepare(self.compiled)
+
+    @cached_property
+    def derivations(self) -> Derivations:
+        return Derivations(self.compiled)
+
+    @cached_property
+    def tree_maker(self) -> TreeMaker:
+        return TreeMaker(self.grammar.source)
+
+    @cached_property
+    def spans(self) -> "Spans":
+        from pcfgc.queries.spans import Spans
+
+        return Spans(self.compiled)
+
+    @cached_property
+    def for_spans(self) -> "Parser":
+        """A parser whose chart has an item for every node of a source tree.
+
+        Passes such as `unit` fold nodes away. As they change no weight, they can be left out.
+        """
+        from pcfgc.queries.spans import keeps_spans, last_reweighted
+
+        is_standard = set(CHART_NEEDS) - {"trim"} <= set(self.backend.needs)
+        if is_standard and keeps_spans(self.compiled):
+            return self
+        backend = self.backend if set(self.backend.needs) == set(CHART_NEEDS) else Auto()
+        return self._sibling(last_reweighted(self.compiled), backend, ())
+
+    @cached_property
+    def _for_tags(self) -> "Parser":
+        parser = self._recompiled(with_given_tags(self.grammar))
+        parser.source_rules = self.source_rules
+        return parser
+
+    def _recompiled(self, source: Grammar) -> "Parser":
+        """A parser for a changed source grammar, after the passes that this one's went through."""
+        earlier = [] if _keeps_weights(self.grammar) else _origins(self.grammar)
+        return self._sibling(
+            source, self.backend, [*(origin.made_by for origin in earlier), *self.passes]
+        )
+
+    def _sibling(self, grammar: Grammar, backend: Backend, passes: Passes) -> "Parser":
+        return Parser(
+            grammar, backend, passes, plugins=self.plugins, memory_limit=self.memory_limit
+        )
+
+
+def _origins(grammar: Grammar) -> Sequence[Derived]:
+    return [stage.origin for stage in grammar.stages if isinstance(stage.origin, Derived)]
+
+
+def _keeps_weights(grammar: Grammar) -> bool:
+    return all(origin.keeps_weights for origin in _origins(grammar))
+
+
+def _resolve_backend(
+    backend: str | Backend | type[Backend], options: dict[str, Any], plugins: Plugins
+) -> Backend:
+    if isinstance(backend, str):
+        return plugins.backends.create(backend, **options)
+    if isinstance(backend, type) and issubclass(backend, Backend):
+        return backend.create(options)
+    if not isinstance(backend, Backend) or options:
+        raise PcfgcError(
+            "a backend is a name or a Backend class, with options, or a Backend object"
+        )
+    return backend

@@ -1,0 +1,1 @@
+"""Questions about one sentence, written once against any chart, in the source grammar's terms."""

@@ -1,0 +1,101 @@
+"""From source derivations to trees. Hidden symbols are spliced out; equal subtrees are built once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pcfgc.arrays import Ints
+from pcfgc.grammar import Grammar
+from pcfgc.kernels import Buffer, Kernel
+from pcfgc.kernels.containers import empty_table, table_default
+from pcfgc.recipes import LEAF
+from pcfgc.tree import Tree
+
+
+def _share(
+    lhs: Buffer, offsets: Buffer, rhs: Buffer, hidden: Buffer, terminals: Buffer,
+    strings: Buffer, ends: Buffer, table: Buffer, stack: Buffer, nodes: Buffer, roots: Buffer,
+) -> int:  # fmt: skip
+    """Write each distinct node as its symbol, its number of children, and their numbers.
+
+    Leaves are numbered by arc, and nodes after them. Rows of `stack`: the children gathered so far;
+    then, for each finished constituent, its symbol and where its children begin.
+    Returns the length written, or -1 for a string that is not a derivation.
+    """
+    count, size, states = len(terminals), 0, len(hidden)
+    base = len(terminals) + len(strings) + 1
+    for tree in range(len(roots)):
+        gathered = depth = 0
+        for index in range(ends[tree], ends[tree + 1]):
+            rule, begin = strings[index], gathered
+            if rule >= LEAF:
+                symbol, stack[0, begin] = terminals[rule - LEAF], rule - LEAF
+                gathered += 1
+            else:
+                symbol = lhs[rule]
+                for child in range(offsets[rule + 1] - 1, offsets[rule] - 1, -1):
+                    depth -= 1
+                    if depth < 0 or stack[1, depth] != rhs[child]:
+                        return -1
+                    begin = stack[2, depth]
+                is_tree = gathered == 1 and stack[0, 0] >= len(terminals)
+                if not hidden[symbol] or (index == ends[tree + 1] - 1 and not is_tree):
+                    node = count
+                    if len(roots) > 1:
+                        state = symbol
+                        for child in range(begin, gathered):
+                            state = table_default(table, state * base + stack[0, child], states)
+                            states += state == states
+                        node = table_default(table, state * base + base - 1, count)
+                    if node == count:
+                        nodes[size], nodes[size + 1] = symbol, gathered - begin
+                        for child in range(begin, gathered):
+                            nodes[size + 2 + child - begin] = stack[0, child]
+                        count, size = count + 1, size + 2 + gathered - begin
+                    stack[0, begin], gathered = node, begin + 1
+            stack[1, depth], stack[2, depth] = symbol, begin
+            depth += 1
+        if depth != 1:
+            return -1
+        roots[tree] = stack[0, 0]
+    return size
+
+
+_SHARE = Kernel(_share)
+
+
+class TreeMaker:
+    def __init__(self, source: Grammar) -> None:
+        self._names = {
+            index: (source.symbols[index].label, name) for name, index in source.names().items()
+        }
+        hidden = np.zeros(len(source.symbols), bool)
+        hidden[[index for index in self._names if source.symbols[index].hidden]] = True
+        self._rules = (source.lhs, source.offsets, source.rhs, hidden)
+
+    def trees(self, strings: Ints, ends: Ints, terminals: Ints, texts: Sequence[str]) -> list[Tree]:
+        """A tree for each of `strings[ends[d]:ends[d + 1]]`: rules and leaves in postfix order.
+
+        The leaf `LEAF + arc` is `terminals[arc]` and shows `texts[arc]`. Raises a ValueError if a
+        string is not a derivation.
+        """
+        length, roots = len(strings), np.empty(len(ends) - 1, np.int64)
+        table = empty_table(2 * length if len(roots) > 1 else 0)
+        stack, nodes = np.empty((3, length), np.int64), np.empty(3 * length, np.int64)
+        size = _SHARE(
+            8 * length, *self._rules, terminals, strings, ends, table, stack, nodes, roots
+        )
+        if size < 0:
+            raise ValueError("not a derivation of the source grammar")
+        built: list[Tree | str] = list(texts)
+        names, add, codes = self._names, built.append, iter(nodes[:size].tolist())
+        for symbol in codes:
+            label, name = names[symbol]
+            count = next(codes)
+            if count == 1:
+                add(Tree(label, (built[next(codes)],), name))
+            elif count == 2:
+                add(Tree(label, (built[next(codes)], built[next(codes)]), name))
+            else:
+                add(Tree(label, tuple([built[next(codes)] for _ in range(count)]), name))
+        return [built[root] for root in roots.tolist()]  # type: ignore[misc]

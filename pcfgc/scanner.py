@@ -1,0 +1,161 @@
+"""From tokens to a lattice: words, phrases, patterns, classes and given tags all become arcs."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from pcfgc import limits
+from pcfgc.diagnostics import LimitError, PcfgcError, PluginError
+from pcfgc.files import composed
+from pcfgc.grammar import Grammar
+from pcfgc.lattice import Arc, Lattice
+from pcfgc.patterns import compile_pattern, matches
+from pcfgc.registry import Plugins
+from pcfgc.spelling import nearest
+from pcfgc.symbols import Kind, Symbol
+
+_GIVEN = "given tag "  # the DSL cannot put a space in a class, so this clashes with none
+
+
+class Tagged(NamedTuple):
+    """A word with its tag, or with several tags and their weights (not logarithms)."""
+
+    word: str
+    tags: str | Mapping[str, float]
+
+    @classmethod
+    def split(cls, token: str) -> "str | Tagged":
+        """`word/TAG`, split at the last slash. A token without a tag stays a word."""
+        word, _, tag = token.rpartition("/")
+        return cls(word, tag) if word and tag else token
+
+    @property
+    def weights(self) -> Mapping[str, float]:
+        return {self.tags: 1.0} if isinstance(self.tags, str) else self.tags
+
+
+Token = str | Tagged
+
+
+def with_given_tags(grammar: Grammar) -> Grammar:
+    """The source grammar, in which each symbol that has words can also be given as a tag."""
+    source = grammar.source
+    classes: dict[str, int] = {}
+    rules = []
+    for lhs in sorted(set(source.lhs[source.is_lexical].tolist())):
+        if not (symbol := source.symbols[lhs]).hidden:
+            for tag in dict.fromkeys([symbol.label, symbol.name]):
+                rules.append(
+                    (lhs, [classes.setdefault(tag, len(source.symbols) + len(classes))], 0.0)
+                )
+    return source.extended([Symbol(_GIVEN + tag, Kind.CLASS) for tag in classes], rules)
+
+
+class Scanner:
+    """Reads sentences as a grammar's directives say."""
+
+    def __init__(self, grammar: Grammar, plugins: Plugins | None = None) -> None:
+        plugins, reading = plugins or Plugins(), grammar.reading
+        self.tokenizer = plugins.tokenizers.create(reading.tokenizer)
+        self.taggers = [plugins.taggers.create(name) for name in reading.taggers]
+        self._tag_functions = [tagger.prepare(grammar) for tagger in self.taggers]
+        self._ignore_case = reading.ignore_case
+        self._words = grammar.names(Kind.WORD)
+        self._classes = grammar.names(Kind.CLASS)
+        self._patterns = [
+            (compile_pattern(pattern, reading.ignore_case), terminal)
+            for pattern, terminal in grammar.names(Kind.PATTERN).items()
+        ]
+        # A word that the tokenizer would split also matches its pieces in a row.
+        self._phrases: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
+        for word, terminal in self._words.items():
+            if len(pieces := self.tokenizer.tokenize(word)) > 1:
+                folded = list(map(self._fold, pieces))
+                self._phrases[folded[0]].append((folded, terminal))
+        self._is_plain = not (self._patterns or self.taggers or self._phrases or self._ignore_case)
+        self._joiner = "" if len(self.tokenizer.tokenize("ab")) > 1 else " "
+
+    def tokenize(self, text: str) -> list[str]:
+        return self.tokenizer.tokenize(composed(text))
+
+    def lattice(self, tokens: Sequence[Token]) -> Lattice:
+        if len(tokens) > limits.TOKENS:
+            raise LimitError(f"the sentence is past the limit of {limits.TOKENS:,} tokens")
+        words = words_of(tokens)
+        if self._is_plain and words == tokens:
+            terminals = [self._words.get(word, -1) for word in words]
+            if -1 not in terminals:
+                return Lattice.of_tokens(terminals, words)
+        return Lattice.of_arcs(len(words), self._arcs(tokens, words))
+
+    def terminals(self, word: str) -> list[int]:
+        """The words and patterns that match one token."""
+        found = self._by_folded_word.get(self._fold(word), [])
+        return found + [terminal for pattern, terminal in self._patterns if matches(pattern, word)]
+
+    def unread(self, tokens: Sequence[Token], lattice: Lattice) -> str | None:
+        """Names the first few tokens that no arc covers."""
+        covered = {place for arc in lattice.arcs for place in range(arc.start, arc.end)}
+        missing = [place for place in range(len(tokens)) if place not in covered]
+        said = [self._complaint(tokens[place], place) for place in missing[:3]]
+        return "; ".join(said + [f"and {len(missing) - 3} more"] * (len(missing) > 3)) or None
+
+    def _complaint(self, token: Token, place: int) -> str:
+        if isinstance(token, str):
+            kind, text, known = "word", token, list(self._words)
+        else:
+            kind, text = "tag", next(iter(token.weights), "")
+            known = [name.removeprefix(_GIVEN) for name in self._classes]
+        near = nearest(text, known, 0.0)
+        return f'unknown {kind} "{text}" at token {place + 1}' + (
+            f' (nearest: "{near}")' if near else ""
+        )
+
+    def _fold(self, word: str) -> str:
+        return word.casefold() if self._ignore_case else word
+
+    @cached_property
+    def _by_folded_word(self) -> dict[str, list[int]]:
+        folded: dict[str, list[int]] = {}
+        for word, terminal in self._words.items():
+            folded.setdefault(self._fold(word), []).append(terminal)
+        return folded
+
+    def _arcs(self, tokens: Sequence[Token], words: list[str]) -> Iterator[Arc]:
+        folded = list(map(self._fold, words))
+        given = {place for place, token in enumerate(tokens) if not isinstance(token, str)}
+        for place, (token, word) in enumerate(zip(tokens, words, strict=True)):
+            if not isinstance(token, str):
+                yield from self._given_arcs(token, word, place)
+                continue
+            for terminal in self.terminals(word):
+                yield Arc(place, place + 1, terminal, 0.0, word)
+            for pieces, terminal in self._phrases.get(folded[place], ()):
+                end = place + len(pieces)
+                if folded[place:end] == pieces and given.isdisjoint(range(place, end)):
+                    yield Arc(place, end, terminal, 0.0, self._joiner.join(words[place:end]))
+        for tagger, tag in zip(self.taggers, self._tag_functions, strict=True):
+            for start, end, name, weight in tag(words):
+                if not (0 <= start < end <= len(words) and 0 <= weight < math.inf):
+                    raise PluginError(
+                        f"the tagger {tagger.name} gave <{name}> a bad span or weight"
+                    )
+                if weight and name in self._classes and given.isdisjoint(range(start, end)):
+                    text = self._joiner.join(words[start:end])
+                    yield Arc(start, end, self._classes[name], math.log(weight), text)
+
+    def _given_arcs(self, token: Tagged, word: str, place: int) -> Iterator[Arc]:
+        for tag, weight in token.weights.items():
+            if not 0 <= weight < math.inf:
+                raise PcfgcError(f"the weight of {word}/{tag} is negative or not finite: {weight}")
+            tag = composed(tag)
+            known = self._classes.get(_GIVEN + tag, self._classes.get(tag, self._words.get(tag)))
+            if weight and known is not None:
+                yield Arc(place, place + 1, known, math.log(weight), word)
+
+
+def words_of(tokens: Sequence[Token]) -> list[str]:
+    words = [token if isinstance(token, str) else token.word for token in tokens]
+    return words if "".join(words).isascii() else list(map(composed, words))
