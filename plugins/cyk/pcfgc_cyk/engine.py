@@ -1,0 +1,131 @@
+"""A grammar as the kernels want it."""
+
+import threading
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcfgc.arrays import Floats, Ints, group_by, max_by
+from pcfgc.plugin import Grammar
+from pcfgc_cyk.layout import WORD, Numbers, Tables
+from pcfgc_cyk.pruning import estimate_outside
+from pcfgc_cyk.ways import Downward
+
+
+class Engine:
+    """Symbols are renumbered; `symbols` gives the grammar's number for each, `local` the reverse.
+
+    A grammar that branches to the right has fewer hooks seen in a mirror, and is parsed so.
+    """
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.workspaces = threading.local()
+        size, live = len(grammar.symbols), grammar.weights > -np.inf
+        words, units, pairs = (
+            np.flatnonzero(live & kind)
+            for kind in (grammar.is_lexical, grammar.is_unit, grammar.arity == 2)
+        )
+        is_wide = np.zeros(size, bool)
+        is_wide[grammar.lhs[units]] = is_wide[grammar.lhs[pairs]] = True
+        parents, lefts, rights = (
+            grammar.lhs[pairs],
+            grammar.first_child[pairs],
+            grammar.rhs[grammar.offsets[pairs] + 1],
+        )
+        straight, mirror = (
+            len(np.unique((parents * size + side)[is_wide[side]])) for side in (rights, lefts)
+        )
+        self.mirrored = mirror < straight
+        self.wide_hooks = min(mirror, straight)
+        if self.mirrored:
+            lefts, rights = rights, lefts
+
+        inner = np.unique(np.concatenate([rights, grammar.first_child[units], [grammar.start]]))
+        inner = inner[np.argsort(grammar.analysis.unit_components[1][inner], kind="stable")]
+        outer = np.setdiff1d(np.concatenate([grammar.lhs[live], lefts]), inner)
+        self.symbols = np.concatenate([inner, outer])
+        self.local = local = np.zeros(size, np.int64)
+        local[self.symbols] = np.arange(count := len(self.symbols))
+        self.right_children = len(np.unique(rights))
+
+        symbol_words = -(-count // WORD)
+        base = symbol_words * WORD
+        hooks, hook_of = np.unique(local[rights] * count + local[parents], return_inverse=True)
+        hook_rights, hook_parents = np.divmod(hooks, count)
+        self.entries = count + len(hooks)
+        pair_first, order = group_by(
+            np.where(is_wide[rights], local[lefts], count + local[rights]), 2 * count
+        )
+        pair_hook = base + hook_of[order]
+        word_first, word_order = group_by(grammar.first_child[words], size)
+        unit_first, unit_order = group_by(local[grammar.first_child[units]], len(inner))
+        self.ids = ids = Numbers(words[word_order], units[unit_order], pairs[order])
+        self.tables = Tables(
+            len(inner),
+            symbol_words,
+            symbol_words + len(hooks) // WORD + 1,
+            _small(np.concatenate([np.arange(base), hook_parents])),
+            _small(base + group_by(hook_rights, len(inner))[0]),
+            _small(word_first),
+            _small(local[grammar.lhs[ids.word]]),
+            _small(unit_first),
+            _small(local[grammar.lhs[ids.unit]]),
+            _small(pair_first[: count + 1]),
+            _small(pair_first[count:]),
+            _small(local[lefts[order]]),
+            _small(pair_hook),
+        )
+        units_first, units_down = group_by(local[grammar.lhs[ids.unit]], count)
+        hooks_first, hooks_down = group_by(hook_parents, count)
+        self.down = Downward(
+            self.mirrored,
+            units_first,
+            units_down,
+            local[grammar.first_child[ids.unit[units_down]]],
+            hooks_first,
+            base + hooks_down,
+            hook_rights[hooks_down],
+            *group_by(pair_hook, base + len(hooks)),
+            ids,
+        )
+
+    def _numbers(self, by_rule: Floats) -> Numbers:
+        return Numbers(*(by_rule[ids] for ids in self.ids))
+
+    @cached_property
+    def best_weights(self) -> Numbers:
+        return self._numbers(self.grammar.best_weights)
+
+    @cached_property
+    def log_weights(self) -> Numbers:
+        return self._numbers(self.grammar.weights)
+
+    @cached_property
+    def word_peaks(self) -> Floats:
+        """For each terminal, the greatest log weight of a rule for it."""
+        terminals = self.grammar.first_child[self.ids.word]
+        return max_by(terminals, self.log_weights.word, len(self.grammar.symbols))
+
+    @cached_property
+    def plain_weights(self) -> Numbers:
+        """Not logarithms. A lexical rule's is over its terminal's peak, which the arc carries."""
+        word, unit, pair = self.log_weights
+        word = word - self.word_peaks[self.grammar.first_child[self.ids.word]]
+        with np.errstate(over="ignore"):
+            return Numbers(np.exp(word), np.exp(unit), np.exp(pair))
+
+    @cached_property
+    def weight_range(self) -> tuple[float, float]:
+        weights = np.concatenate([*self.plain_weights, [1.0]])
+        return weights.min(), weights.max()
+
+    @cached_property
+    def outside(self) -> Floats:
+        return estimate_outside(self.grammar)[self.symbols]
+
+
+def _small(values: Ints) -> NDArray[np.uint32]:
+    """Half the cache space, and as indices they need no check for a minus sign."""
+    return values.astype(np.uint32)

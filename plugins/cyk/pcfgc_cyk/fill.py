@@ -1,0 +1,201 @@
+"""The CYK kernel, for any semiring. See `layout` for blocks, columns, hooks and entries."""
+
+import math
+from typing import NamedTuple
+
+from pcfgc.kernels import Kernel
+from pcfgc.kernels.lanes import (
+    LANES,
+    flag_bits,
+    lanes_above,
+    lanes_add,
+    lanes_log_add,
+    lanes_max,
+    lanes_multiply,
+    load,
+    log_add,
+    lowest_bit,
+    splat,
+    store,
+)
+from pcfgc_cyk.layout import (
+    WORD,
+    Arcs,
+    Columns,
+    Numbers,
+    Scratch,
+    Tables,
+    cell_of,
+    column_of,
+    rank_of,
+)
+from pcfgc_cyk.pruning import Beam, prune_column, prune_right_children
+
+SAFE = 1e140
+"""A product of two numbers between 1 / SAFE and SAFE cannot underflow or overflow."""
+
+
+def _add(a: float, b: float) -> float:
+    return a + b
+
+
+def _multiply(a: float, b: float) -> float:
+    return a * b
+
+
+def _larger(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+# The semiring. These are the values for the best tree; the end of the file binds others.
+ZERO = -math.inf
+PRUNE = False
+plus, times = _larger, _add
+lanes_plus, lanes_times = lanes_max, lanes_add
+
+
+def _fill(
+    tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, scratch: Scratch, beam: Beam,
+    first_block: int, last_block: int, first_end: int, last_end: int,
+) -> None:  # fmt: skip
+    """Fill these columns. Those of later blocks, up to the same end, must be there already."""
+    for block in range(last_block, first_block - 1, -1):
+        low = block * LANES
+        for end in range(max(first_end, low + 1), last_end + 1):
+            for split in range(end - 1, low - 1, -1):
+                if split < low + LANES:
+                    _finish_cell(tables, weights, arcs, columns, scratch, beam, split, end)
+                if split > low:
+                    _complete(tables, columns, scratch, block, split, end)
+            if PRUNE:
+                prune_column(tables, scratch, beam)
+            if end < columns.length:
+                _hang_hooks(tables, weights, arcs, scratch, end)
+            _pack(tables, columns, scratch, column_of(columns.length, block, end) * tables.words)
+
+
+def _finish_cell(
+    tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, scratch: Scratch, beam: Beam,
+    start: int, end: int,
+) -> None:  # fmt: skip
+    """Apply lexical and unit rules in one lane, and list the cell's right children."""
+    dense, flags, lane = scratch.dense, scratch.flags, start & 7
+    for arc in range(arcs.first[start], arcs.first[start + 1]):
+        if arcs.end[arc] == end:
+            terminal = arcs.terminal[arc]
+            for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
+                place = tables.word_parent[rule] * LANES + lane
+                dense[place] = plus(dense[place], times(arcs.weight[arc], weights.word[rule]))
+                flags[tables.word_parent[rule]] = 1
+    first = last = scratch.used[1]
+    for word in range((tables.inner + WORD - 1) // WORD):
+        bits = flag_bits(flags, word)
+        while bits:
+            bit = lowest_bit(bits)
+            child = word * WORD + bit
+            if child >= tables.inner:
+                break
+            score = dense[child * LANES + lane]
+            if score > ZERO:
+                for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
+                    parent = tables.unit_parent[rule]
+                    place = parent * LANES + lane
+                    dense[place] = plus(dense[place], times(score, weights.unit[rule]))
+                    flags[parent] = 1
+                    bits |= (parent >> 5 == word) << (parent & 31)
+                if tables.hook_first[child] < tables.hook_first[child + 1]:
+                    columns.right_symbols[last], columns.right_scores[last] = child, score
+                    last += 1
+            bits &= bits - 1
+    if PRUNE:
+        last = prune_right_children(columns, beam, first, last)
+    cell = cell_of(start, end)
+    columns.cells[cell], columns.cells[cell + 1], scratch.used[1] = first, last, last
+
+
+def _complete(
+    tables: Tables, columns: Columns, scratch: Scratch, block: int, split: int, end: int
+) -> None:
+    """Join the hooks that wait at `split` with the right children from there to `end`."""
+    dense, flags, vectors, owners = scratch.dense, scratch.flags, columns.vectors, columns.owners
+    row, cell = column_of(columns.length, block, split) * tables.words, cell_of(split, end)
+    for right in range(columns.cells[cell], columns.cells[cell + 1]):
+        child, score = columns.right_symbols[right], splat(columns.right_scores[right])
+        first = rank_of(columns, row, tables.hook_first[child])
+        for slot in range(first, rank_of(columns, row, tables.hook_first[child + 1])):
+            parent = owners[slot]
+            joined = lanes_times(load(vectors, slot), score)
+            store(dense, parent, lanes_plus(load(dense, parent), joined))
+            flags[parent] = 1
+
+
+def _hang_hooks(tables: Tables, weights: Numbers, arcs: Arcs, scratch: Scratch, end: int) -> None:
+    dense, flags = scratch.dense, scratch.flags
+    for word in range(tables.symbol_words):
+        bits = flag_bits(flags, word)
+        while bits:
+            left = word * WORD + lowest_bit(bits)
+            bits &= bits - 1
+            scores = load(dense, left)
+            for rule in range(tables.wide_first[left], tables.wide_first[left + 1]):
+                hook, hung = tables.pair_hook[rule], lanes_times(scores, splat(weights.pair[rule]))
+                store(dense, hook, lanes_plus(load(dense, hook), hung))
+                flags[hook] = 1
+    for arc in range(arcs.first[end], arcs.first[end + 1]):
+        terminal = arcs.terminal[arc]
+        for entry in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
+            tag = tables.word_parent[entry]
+            if flags[tag] & 2:  # another arc has the same tag
+                continue
+            flags[tag] |= 2
+            for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
+                left, hook = tables.pair_left[rule], tables.pair_hook[rule]
+                hung = lanes_times(load(dense, left), splat(weights.pair[rule]))
+                store(dense, hook, lanes_plus(load(dense, hook), hung))
+                flags[hook] |= flags[left] & 1
+    for arc in range(arcs.first[end], arcs.first[end + 1]):
+        terminal = arcs.terminal[arc]
+        for entry in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
+            flags[tables.word_parent[entry]] &= 1
+
+
+def _pack(tables: Tables, columns: Columns, scratch: Scratch, row: int) -> None:
+    """Move the live entries into the chart, leaving the scratch column clean."""
+    dense, slot, unsafe = scratch.dense, scratch.used[0], 0
+    for word in range(tables.words):
+        bits = flag_bits(scratch.flags, word)
+        columns.bits[row + word], columns.ranks[row + word] = bits, slot
+        while bits:
+            entry = word * WORD + lowest_bit(bits)
+            bits &= bits - 1
+            scores = load(dense, entry)
+            store(columns.vectors, slot, scores)
+            store(dense, entry, splat(ZERO))
+            columns.owners[slot], scratch.flags[entry] = tables.owner[entry], 0
+            slot += 1
+            if ZERO == 0:
+                unsafe |= lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
+                unsafe |= lanes_above(scores, splat(SAFE))
+    scratch.used[0] = slot
+    scratch.used[2] |= unsafe
+
+
+class Semiring(NamedTuple):
+    zero: float
+    fill: Kernel
+
+
+BEST = Semiring(ZERO, Kernel(_fill))
+BEST_PRUNED = Semiring(ZERO, Kernel(_fill, PRUNE=True))
+LOG_SUM = Semiring(ZERO, Kernel(_fill, plus=log_add, lanes_plus=lanes_log_add))
+SUM = Semiring(
+    0.0,
+    Kernel(
+        _fill,
+        ZERO=0.0,
+        plus=_add,
+        times=_multiply,
+        lanes_plus=lanes_add,
+        lanes_times=lanes_multiply,
+    ),
+)

@@ -1,0 +1,95 @@
+"""How the grammar and the chart lie in memory.
+
+A rule `A -> B C` is applied in two steps. Once B is known from i to k, it goes into the *hook*
+(A, C): "A, from i, if a C starts at k". Many rules share a hook, so the loop over split points,
+which is the cubic one, runs over far fewer things than there are rules or pairs of children.
+
+The eight lanes of a vector are eight start positions, a *block*. A *column* is one block and one
+end position. Its lanes all end at the same word, so they tend to live and die together. Symbols and
+hooks are numbered in one series, the *entries*; a column stores just its live entries, in order,
+and a bit set with running counts finds each.
+"""
+
+from typing import NamedTuple
+
+from pcfgc.kernels import Buffer
+from pcfgc.kernels.lanes import LANES, count_bits
+
+WORD = 32
+
+
+class Tables(NamedTuple):
+    """`x_first[key]` to `x_first[key + 1]` is a key's range in the other `x_` arrays."""
+
+    inner: int  # symbols below this are right or only children, children before their parents
+    symbol_words: int
+    words: int
+    owner: Buffer  # by entry: a symbol itself, a hook's parent
+    hook_first: Buffer  # by right child: its hooks, as entries
+    word_first: Buffer  # by terminal
+    word_parent: Buffer
+    unit_first: Buffer  # by child
+    unit_parent: Buffer
+    wide_first: Buffer  # by left child: the binary rules whose right child has inner structure
+    narrow_first: Buffer  # by right child: the rest, which only the next word can bring to life
+    pair_left: Buffer
+    pair_hook: Buffer
+
+
+class Numbers(NamedTuple):
+    """One number for each lexical, unit and binary rule, in the order of `Tables`."""
+
+    word: Buffer
+    unit: Buffer
+    pair: Buffer
+
+
+class Arcs(NamedTuple):
+    first: Buffer  # by start
+    end: Buffer
+    terminal: Buffer
+    weight: Buffer
+
+
+class Columns(NamedTuple):
+    length: int
+    bits: Buffer  # by column and word: which entries are live
+    ranks: Buffer  # likewise: the slot of the word's first live entry
+    vectors: Buffer  # by slot
+    owners: Buffer  # by slot
+    cells: Buffer  # by start and end: the bounds of its right children in the next two
+    right_symbols: Buffer
+    right_scores: Buffer
+
+
+class Scratch(NamedTuple):
+    """One thread's column in the making. Between columns it is all zero weights and clear flags."""
+
+    dense: Buffer  # a vector for each entry
+    flags: Buffer  # by entry: may be live
+    used: Buffer  # slots, right children, and whether a number left float64's safe range
+    lanes: Buffer
+    heap_keys: Buffer
+    heap_values: Buffer
+
+
+def column_of(length: int, block: int, end: int) -> int:
+    return block * length - LANES * block * (block - 1) // 2 + end - LANES * block - 1
+
+
+def cell_of(start: int, end: int) -> int:
+    return end * (end - 1) + 2 * start
+
+
+def rank_of(columns: Columns, row: int, entry: int) -> int:
+    """The slot of the first live entry from `entry` on, in the column whose words start at `row`."""
+    below = columns.bits[row + (entry >> 5)] & ((1 << (entry & 31)) - 1)
+    return columns.ranks[row + (entry >> 5)] + count_bits(below)  # type: ignore[no-any-return]
+
+
+def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int) -> int:
+    """Where `vectors` holds the score of an entry, or -1."""
+    row = column_of(columns.length, start >> 3, end) * tables.words
+    if not columns.bits[row + (entry >> 5)] >> (entry & 31) & 1:
+        return -1
+    return rank_of(columns, row, entry) * LANES + (start & 7)

@@ -1,0 +1,83 @@
+"""Lists the ways to build an item, from a chart of best scores. No back-pointer is stored."""
+
+import math
+from typing import NamedTuple
+
+from pcfgc.kernels import Buffer
+from pcfgc.kernels.unfold import Unfolder, put_way
+from pcfgc.plugin import LEAF
+from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, place_of
+
+
+class Downward(NamedTuple):
+    """The tables again, indexed from the parent."""
+
+    mirrored: bool
+    unit_first: Buffer  # by parent
+    unit_rule: Buffer
+    unit_child: Buffer
+    hook_first: Buffer  # by parent, in order of right child
+    hook_entry: Buffer
+    hook_right: Buffer
+    pair_first: Buffer  # by hook, as an entry
+    pair_rule: Buffer
+    ids: Numbers  # each rule's number in the grammar
+
+
+class Filled(NamedTuple):
+    tables: Tables
+    down: Downward
+    weights: Numbers
+    arcs: Arcs
+    arc_ids: Buffer
+    columns: Columns
+
+
+def _score(chart: Filled, entry: int, start: int, end: int) -> float:
+    place = place_of(chart.tables, chart.columns, entry, start, end)
+    return chart.columns.vectors[place] if place >= 0 else -math.inf  # type: ignore[no-any-return]
+
+
+def _list_ways(
+    chart: Filled, symbol: int, start: int, end: int, margin: float, ways: Buffer, scores: Buffer
+) -> int:
+    tables, down, weights, arcs, _, columns = chart
+    floor, count = max(_score(chart, symbol, start, end) - margin, -1e308), 0
+    for arc in range(arcs.first[start], arcs.first[start + 1]):
+        if arcs.end[arc] == end:
+            terminal = arcs.terminal[arc]
+            for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
+                if tables.word_parent[rule] == symbol:
+                    way = (down.ids.word[rule], LEAF + chart.arc_ids[arc], 0, 0, -1, 0, 0)
+                    count = put_way(ways, scores, count, arcs.weight[arc] + weights.word[rule], way)
+    for index in range(down.unit_first[symbol], down.unit_first[symbol + 1]):
+        rule, child = down.unit_rule[index], down.unit_child[index]
+        score = _score(chart, child, start, end) + weights.unit[rule]
+        if score >= floor:
+            count = put_way(
+                ways, scores, count, score, (down.ids.unit[rule], child, start, end, -1, 0, 0)
+            )
+    for split in range(start + 1, end):
+        cell = cell_of(split, end)
+        right, index = columns.cells[cell], down.hook_first[symbol]
+        while right < columns.cells[cell + 1] and index < down.hook_first[symbol + 1]:
+            child, wanted = columns.right_symbols[right], down.hook_right[index]
+            if child == wanted:
+                hook, rest = down.hook_entry[index], columns.right_scores[right]
+                hung = _score(chart, hook, start, split)
+                if hung + rest >= floor:
+                    for at in range(down.pair_first[hook], down.pair_first[hook + 1]):
+                        rule = down.pair_rule[at]
+                        left = tables.pair_left[rule] + 0
+                        score = _score(chart, left, start, split) + weights.pair[rule]
+                        if score + rest >= floor:
+                            way = (down.ids.pair[rule], left, start, split, wanted, split, end)
+                            if down.mirrored:
+                                way = (way[0], wanted, split, end, left, start, split)
+                            count = put_way(ways, scores, count, score + rest, way)
+            right += child <= wanted
+            index += child >= wanted
+    return count
+
+
+UNFOLD = Unfolder(_list_ways)

@@ -1,0 +1,173 @@
+"""The memory for one thread's chart, reused from sentence to sentence, and who fills what."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from pcfgc.kernels.lanes import LANES, empty_vectors
+from pcfgc.plugin import LimitError
+from pcfgc_cyk.engine import Engine
+from pcfgc_cyk.fill import Semiring
+from pcfgc_cyk.layout import WORD, Arcs, Columns, Numbers, Scratch, column_of
+from pcfgc_cyk.pruning import Beam
+
+_STEPS_A_CALL = 2e9  # a few tenths of a second at most, so that Ctrl-C is heard
+_SHORTEST_SHARED = 96
+_TILE = 8
+
+
+def count_columns(length: int) -> int:
+    blocks = -(-length // LANES)
+    return column_of(length, blocks, blocks * LANES + 1)
+
+
+def chart_bytes(engine: Engine, length: int) -> int:
+    """The most that a sentence can need. Pages that stay empty take no real memory."""
+    column = engine.entries * (8 * LANES + 4) + engine.tables.words * 8
+    return count_columns(length) * (column + LANES * (engine.right_children * 12 + 16))
+
+
+def fill_steps(engine: Engine, length: int) -> float:
+    """Roughly the most vector operations that a sentence can need."""
+    each = 4 * engine.entries + len(engine.ids.pair) + 100 + length * (engine.wide_hooks + 10) / 3
+    return count_columns(length) * each
+
+
+class Workspace:
+    def __init__(self, engine: Engine, length: int) -> None:
+        self.engine = engine
+        self.capacity = length
+        self.holds: object = None
+        """What the chart was last filled for."""
+        count = count_columns(length)
+        rights = count * LANES * engine.right_children + 1
+        self._arrays = (
+            np.empty(count * engine.tables.words, np.uint32),
+            np.empty(count * engine.tables.words, np.uint32),
+            empty_vectors(count * engine.entries),
+            np.empty(count * engine.entries, np.uint32),
+            np.empty(length * (length + 1), np.int64),
+            np.empty(rights, np.uint32),
+            np.empty(rights),
+        )
+        self.columns = Columns(0, *self._arrays)
+        self._scratches: dict[tuple[float, int], Scratch] = {}
+        self.used = (0, 0)
+        """The slots and right children that the last fill, on one thread, took."""
+
+    @classmethod
+    def of_this_thread(cls, engine: Engine, length: int, memory_limit: int) -> "Workspace":
+        needed = chart_bytes(engine, length)
+        refusal = f"a CYK chart for {length:,} tokens could take {needed >> 20:,} MiB"
+        if needed > memory_limit or count_columns(length) * engine.entries >= 2**32:
+            raise LimitError(f"{refusal}, past the memory limit of {memory_limit >> 20:,} MiB")
+        own: Workspace | None = getattr(engine.workspaces, "own", None)
+        if own is None or length > own.capacity:
+            engine.workspaces.own = own = None
+            try:
+                engine.workspaces.own = own = cls(engine, length)
+            except MemoryError:
+                raise LimitError(f"{refusal}, more than this machine will give") from None
+        return own
+
+    def fill(
+        self,
+        semiring: Semiring,
+        weights: Numbers,
+        arcs: Arcs,
+        beam: Beam,
+        threads: int,
+        first_block: int = 0,
+    ) -> bool:
+        """Returns whether all numbers stayed in float64's safe range."""
+        length, tables = len(arcs.first) - 2, self.engine.tables
+        self.holds, self.columns = None, Columns(length, *self._arrays)
+        blocks, steps = (
+            range((length - 1) // LANES, first_block - 1, -1),
+            fill_steps(self.engine, length),
+        )
+        threads = (
+            min(threads, len(blocks) // 4) if length >= _SHORTEST_SHARED and steps > 2e7 else 1
+        )
+        # Taken out while in use, so that an interrupted fill leaves no dirty scratch behind.
+        scratches = [
+            self._scratches.pop((semiring.zero, thread), None) or self._scratch(semiring.zero)
+            for thread in range(max(threads, 1))
+        ]
+        given = (tables, weights, arcs, self.columns)
+        if threads <= 1 and steps < _STEPS_A_CALL:
+            scratches[0].used[:] = 0
+            semiring.fill(
+                steps * LANES, *given, scratches[0], beam, blocks[-1], blocks[0], 1, length
+            )
+        else:
+            self._fill_in_tiles(semiring, given, beam, blocks, scratches)
+        self._scratches.update({(semiring.zero, n): scratch for n, scratch in enumerate(scratches)})
+        self.used = scratches[0].used[:2]
+        return not any(scratch.used[2] for scratch in scratches)
+
+    def _fill_in_tiles(
+        self,
+        semiring: Semiring,
+        given: tuple[object, ...],
+        beam: Beam,
+        blocks: range,
+        scratches: list[Scratch],
+    ) -> None:
+        """Threads take blocks in turn, each staying just behind the one that fills the next."""
+        length, engine, threads = self.columns.length, self.engine, len(scratches)
+        reached = {block: block * LANES for block in blocks} | {blocks[0] + 1: length}
+        progress, stopped = threading.Condition(), threading.Event()
+
+        def work(thread: int) -> None:
+            earlier = sum(
+                length - b * LANES for other in range(thread) for b in blocks[other::threads]
+            )
+            scratches[thread].used[:] = (
+                earlier * engine.entries,
+                earlier * LANES * engine.right_children,
+                0,
+            )
+            try:
+                for block in blocks[thread::threads]:
+                    while reached[block] < length:
+                        first, last = reached[block] + 1, min(reached[block] + _TILE, length)
+                        with progress:
+                            while reached[block + 1] < last and not stopped.is_set():
+                                progress.wait()
+                        if stopped.is_set():
+                            return
+                        semiring.fill(
+                            _STEPS_A_CALL,
+                            *given,
+                            scratches[thread],
+                            beam,
+                            block,
+                            block,
+                            first,
+                            last,
+                        )
+                        with progress:
+                            reached[block] = last
+                            progress.notify_all()
+            except BaseException:
+                with progress:
+                    stopped.set()
+                    progress.notify_all()
+                raise
+
+        with ThreadPoolExecutor(threads) as pool:
+            helpers = [pool.submit(work, thread) for thread in range(1, threads)]
+            work(0)
+            for helper in helpers:
+                helper.result()
+
+    def _scratch(self, zero: float) -> Scratch:
+        entries, symbols = self.engine.tables.words * WORD, len(self.engine.symbols) + 1
+        dense = empty_vectors(entries)
+        dense[:] = zero
+        flags, used = np.zeros(entries, np.uint8), np.zeros(3, np.int64)
+        return Scratch(
+            dense, flags, used, empty_vectors(1), np.empty(symbols), np.zeros(symbols, np.int64)
+        )
