@@ -1,11 +1,12 @@
 """Grammars from files and text, and back, in any format that a plugin offers."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from pcfgc.checks.errors import require_meaning
 from pcfgc.diagnostics import PcfgcError
-from pcfgc.extensions import Source
-from pcfgc.files import FilePath, read_bytes
+from pcfgc.extensions import Format, Source
+from pcfgc.files import FilePath, read_bytes, replacing
 from pcfgc.grammar import Grammar
 from pcfgc.registry import Plugins
 from pcfgc.spelling import nearest
@@ -55,3 +56,36 @@ def loads(text: str, format: str | None = None, *, plugins: Plugins | None = Non
 
 def _read(source: Source, format: str | None, plugins: Plugins | None) -> Grammar:
     return require_meaning((plugins or Plugins()).formats.create(format or "pcfg").read(source))
+
+
+def save(
+    grammar: Grammar, path: FilePath, format: str | None = None, *, plugins: Plugins | None = None
+) -> None:
+    """Write a grammar, in the format that the file's extension names unless one is given."""
+    contents = writer_for(path, format, plugins).write(grammar)
+    with ExitStack() as drafts:  # no file is replaced until all are written
+        for suffix, content in contents.items():
+            draft = drafts.enter_context(replacing(f"{Path(path)}{suffix}"))
+            draft.write(content.encode() if isinstance(content, str) else content)
+
+
+def dumps(grammar: Grammar, format: str = "pcfg", *, plugins: Plugins | None = None) -> str:
+    """A grammar as text."""
+    contents = writer_for(None, format, plugins).write(grammar)
+    if list(contents) != [""] or not isinstance(text := contents[""], str):
+        raise PcfgcError(f"the format {format} is not one text: save it to a file, with -o")
+    return text
+
+
+def writer_for(
+    path: FilePath | None, format: str | None = None, plugins: Plugins | None = None
+) -> Format:
+    """The format of that name, else the one of the file's extension, else the DSL."""
+    formats = (plugins or Plugins()).formats
+    suffix = Path(path or "").suffix.lower()
+    by_extension = (offer.name for offer in formats if suffix in offer.extensions)
+    chosen = formats.create(format or next(by_extension, "pcfg"))
+    if type(chosen).write is Format.write:
+        writable = ", ".join(offer.name for offer in formats if offer.write is not Format.write)
+        raise PcfgcError(f"the format {chosen.name} cannot be written; --to takes {writable}")
+    return chosen
