@@ -40,6 +40,13 @@ class Chart:
         """Each way to build a nonterminal's item; none if it cannot be built."""
         raise NotImplementedError
 
+    def items(self) -> list[tuple[Item, float]]:
+        """For display: items with their best weights; if the backend can, those in no parse too."""
+        forest = self.forest()
+        best = forest.recipes.rank(self.grammar.best_weights)[0].tolist()
+        rows = zip(forest.items.tolist(), best, strict=True)
+        return [(Item(*item), score) for item, score in rows if score > -math.inf]
+
     def forest(self, k: int | None = None) -> Forest:
         """A forest with at least the k best derivations, or with all."""
         return Forest.of_ways(self.grammar, self.lattice, self.ways)

@@ -79,3 +79,7 @@ class Tagger(Component):
     def prepare(self, grammar: Grammar) -> Callable[[Sequence[str]], Iterable[Tag]]:
         """A thread-safe function that tags a sentence. Classes the grammar lacks are ignored."""
         raise NotImplementedError
+
+    def suggest(self, name: str, typed: str | None) -> Iterable[tuple[str, float]]:
+        """For `correct`: a few words of a class, with their weights, to replace `typed` or insert."""
+        return ()

@@ -28,6 +28,25 @@ class Way(NamedTuple):
     children: tuple[Item, ...]
 
 
+def empty_ways(grammar: Grammar, item: Item) -> list[Way]:
+    """The ways to build an empty item in an ε-free grammar: at most the start's empty rule."""
+    rules = np.flatnonzero((grammar.arity == 0) & (grammar.lhs == item.symbol))
+    return [Way(rule, ()) for rule in rules.tolist()]
+
+
+def ways_of_rows(rows: Ints, lattice: Lattice, as_items: Callable[[Ints], Ints]) -> list[Way]:
+    """From the rows of `kernels.unfold`. `as_items` turns a backend's items into the grammar's."""
+    children = rows[:, 1:].reshape(-1, 3).copy()
+    is_leaf, is_item = children[:, 0] >= LEAF, (children[:, 0] >= 0) & (children[:, 0] < LEAF)
+    arcs = children[is_leaf, 0] - LEAF
+    children[is_leaf] = np.stack([lattice.terminals, lattice.starts, lattice.ends], 1)[arcs]
+    children[is_item] = as_items(children[is_item])
+    return [
+        Way(rule, tuple(Item(*child) for child in pair if child[0] >= 0))
+        for rule, pair in zip(rows[:, 0].tolist(), children.reshape(-1, 2, 3).tolist(), strict=True)
+    ]
+
+
 class Marginals(NamedTuple):
     """Inside-outside results. Each row of `items` has its log inside and outside weight."""
 
@@ -78,12 +97,6 @@ class Forest:
         return cls(
             grammar, lattice, ints(items), offsets_of(counts), offsets_of(lengths), ints(parts)
         )
-
-    @classmethod
-    def of_empty_sentence(cls, grammar: Grammar, lattice: Lattice) -> "Forest":
-        """For an ε-free grammar, whose start alone may have an empty rule."""
-        rules = np.flatnonzero(grammar.arity == 0).tolist()
-        return cls.of_ways(grammar, lattice, lambda _: [Way(rule, ()) for rule in rules])
 
     @cached_property
     def recipes(self) -> Recipes:

@@ -166,6 +166,15 @@ class Unfolder:
 
     def __init__(self, lister: Callable[..., int], **bindings: object) -> None:
         self._kernel = Kernel(_unfold, list_ways=lister, **bindings)
+        self._lister = Kernel(lister, **bindings)
+
+    def ways(self, chart: Any, symbol: int, start: int, end: int) -> Ints | None:
+        """All the ways to build one item, as rows, best first. None if the chart has no room."""
+        count, rows, scores = 64, np.empty((0, WAY_COLUMNS), np.int64), np.empty(0)
+        while count > len(scores):
+            rows, scores = np.empty((count, WAY_COLUMNS), np.int64), np.empty(count)
+            count = self._lister(100 * (end - start), chart, symbol, start, end, math.inf, rows, scores)
+        return rows[np.argsort(-scores[:count], kind="stable")] if count >= 0 else None
 
     def __call__(
         self, chart: Any, root: int, length: int, k: int | None, steps: float, memory_limit: int

@@ -5,15 +5,16 @@ import math
 import numpy as np
 
 from pcfgc.arrays import Floats, Ints
+from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.kernels.lanes import LANES, empty_vectors
-from pcfgc.plugin import Chart, Forest, Lattice, Marginals
+from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.fill import BEST, BEST_PRUNED, LOG_SUM, SAFE, SUM, Semiring
-from pcfgc_cyk.layout import Arcs, Numbers, column_of
+from pcfgc_cyk.layout import Arcs, Numbers, column_of, list_symbols
 from pcfgc_cyk.outside import OUTSIDE, Outside
 from pcfgc_cyk.pruning import Beam
 from pcfgc_cyk.ways import UNFOLD, Filled
-from pcfgc_cyk.workspace import Workspace, chart_bytes, count_columns, fill_steps
+from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_steps
 
 _NO_BEAM = Beam(0, 0.0, np.zeros(0))
 _USUAL_COST = 2.0  # what the rules above the words take from a log weight, for each word
@@ -46,29 +47,45 @@ class CykChart(Chart):
             return math.inf
         return 1e-10 * fill_steps(self._engine, self.lattice.length)
 
+    def ways(self, item: Item) -> list[Way]:
+        symbol, (start, end) = int(self._engine.local[item.symbol]), item[1:]
+        if start == end:
+            return empty_ways(self.grammar, item)
+        if self._engine.symbols[symbol] != item.symbol or not 0 <= start < end <= self.lattice.length:
+            return []
+        if self._engine.mirrored:
+            start, end = self.lattice.length - end, self.lattice.length - start
+        rows = UNFOLD.ways(self._filled(BEST, _NO_BEAM), symbol, start, end)
+        assert rows is not None
+        return ways_of_rows(rows, self.lattice, self._as_items)
+
+    def items(self) -> list[tuple[Item, float]]:
+        if self.lattice.length == 0:
+            return super().items()
+        columns = self._filled(BEST, _NO_BEAM).columns
+        places, items = list_symbols(self._engine.tables, columns, columns.vectors, -math.inf)
+        rows = zip(self._as_items(items).tolist(), columns.vectors[places].tolist(), strict=True)
+        return [(Item(*item), score) for item, score in rows]
+
     def forest(self, k: int | None = None) -> Forest:
         return self._forest(k, BEST, _NO_BEAM)
 
     def _forest(self, k: int | None, semiring: Semiring, beam: Beam) -> Forest:
-        engine, length = self._engine, self.lattice.length
+        length = self.lattice.length
         if length == 0:
-            return Forest.of_empty_sentence(self.grammar, self.lattice)
-        space, wanted = self._workspace(), (self, beam[:2])
-        if space.holds != wanted:
-            space.fill(semiring, engine.best_weights, self._arcs, beam, self.threads)
-            space.holds = wanted
-        chart = Filled(
-            engine.tables,
-            engine.down,
-            engine.best_weights,
-            self._arcs,
-            self._arc_ids,
-            space.columns,
-        )
-        steps = 300 * length * (k or length**2)
+            return super().forest()
+        chart, steps = self._filled(semiring, beam), 300 * length * (k or length**2)
         found = UNFOLD(chart, self._root, length, k, steps, self.memory_limit)
         assert found is not None
         return Forest(self.grammar, self.lattice, self._as_items(found.items), *found[1:])
+
+    def _filled(self, semiring: Semiring, beam: Beam) -> Filled:
+        engine, space, wanted = self._engine, self._workspace(), (self._arcs, beam[:2])
+        weights = engine.best_weights
+        if space.holds is None or space.holds[0] is not wanted[0] or space.holds[1] != wanted[1]:
+            space.fill(semiring, weights, self._arcs, beam, self.threads)
+            space.holds = wanted
+        return Filled(engine.tables, engine.down, weights, self._arcs, self._arc_ids, space.columns)
 
     def total(self) -> float:
         if self.lattice.length == 0:
@@ -109,7 +126,10 @@ class CykChart(Chart):
         total = math.log(weight) - lift[-1]
         if not with_items:
             return Marginals(total, rule_uses, np.zeros((0, 3), np.int64), np.zeros(0), np.zeros(0))
-        items, inside, above = self._used_items(space, outside.vectors)
+        places, items = list_symbols(engine.tables, space.columns, outside.vectors, 0.0)
+        used = space.columns.vectors[places] > 0
+        places, items = places[used], items[used]
+        inside, above = np.log(space.columns.vectors[places]), np.log(outside.vectors[places])
         inside -= lift[items[:, 2]] - lift[items[:, 1]]
         above += total + lift[items[:, 2]] - lift[items[:, 1]]
         return Marginals(total, rule_uses, self._as_items(items), inside, above)
@@ -156,26 +176,6 @@ class CykChart(Chart):
                 peak = space.columns.vectors[first * LANES : last * LANES : LANES].max(initial=0.0)
                 rises -= math.log(peak) / (length - block * LANES) if 0 < peak < math.inf else 0.0
         return (plain, lift) if is_safe else None
-
-    def _used_items(self, space: Workspace, outside: Floats) -> tuple[Ints, Floats, Floats]:
-        """The items that take part in a parse, with the logs of their scaled weights."""
-        tables, length, columns = self._engine.tables, self.lattice.length, space.columns
-        blocks = np.repeat(np.arange(-(-length // LANES)), np.arange(length, 0, -LANES))
-        numbers = np.arange(count_columns(length))
-        ends = numbers - column_of(length, blocks, 0)  # type: ignore[arg-type]
-        firsts = columns.ranks[numbers * tables.words].astype(np.int64)
-        sizes = columns.ranks[numbers * tables.words + tables.symbol_words] - firsts
-        column = np.repeat(numbers, sizes)
-        slots = np.arange(len(column)) + (firsts - np.cumsum(sizes) + sizes)[column]
-        inside, above = (
-            vectors.reshape(-1, LANES)[slots] for vectors in (columns.vectors, outside)
-        )
-        rows, lanes = np.nonzero((inside > 0) & (above > 0))
-        items = np.stack(
-            [columns.owners[slots[rows]], blocks[column[rows]] * LANES + lanes, ends[column[rows]]],
-            1,
-        )
-        return items, np.log(inside[rows, lanes]), np.log(above[rows, lanes])
 
     def _as_items(self, items: Ints) -> Ints:
         """From the engine's symbols and direction to the grammar's."""

@@ -12,6 +12,9 @@ and a bit set with running counts finds each.
 
 from typing import NamedTuple
 
+import numpy as np
+
+from pcfgc.arrays import Floats, Ints
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.lanes import LANES, count_bits
 
@@ -93,3 +96,19 @@ def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int)
     if not columns.bits[row + (entry >> 5)] >> (entry & 31) & 1:
         return -1
     return rank_of(columns, row, entry) * LANES + (start & 7)
+
+
+def list_symbols(tables: Tables, columns: Columns, vectors: Floats, zero: float) -> tuple[Ints, Ints]:
+    """The symbols' places that are above `zero` in `vectors`, and a (symbol, start, end) for each."""
+    length = columns.length
+    lows = np.arange(0, length, LANES)
+    ends = np.concatenate([np.arange(low + 1, length + 1) for low in lows])
+    rows = np.arange(len(ends)) * tables.words
+    firsts = columns.ranks[rows].astype(np.int64)
+    sizes = columns.ranks[rows + tables.symbol_words] - firsts
+    column = np.repeat(np.arange(len(ends)), sizes)
+    slots = np.arange(len(column)) + (firsts - np.cumsum(sizes) + sizes)[column]
+    live, lanes = np.nonzero(vectors.reshape(-1, LANES)[slots] > zero)
+    slots, column = slots[live], column[live]
+    starts = np.repeat(lows, length - lows)[column] + lanes
+    return slots * LANES + lanes, np.stack([columns.owners[slots], starts, ends[column]], 1)

@@ -38,7 +38,7 @@ class Workspace:
     def __init__(self, engine: Engine, length: int) -> None:
         self.engine = engine
         self.capacity = length
-        self.holds: object = None
+        self.holds: tuple[Arcs, object] | None = None
         """What the chart was last filled for."""
         count = count_columns(length)
         rights = count * LANES * engine.right_children + 1
