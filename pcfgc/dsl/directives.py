@@ -33,6 +33,7 @@ _FORMS = {
     "tokenizer": _Form(1, 1, "%tokenizer characters"),
     "tagger": _Form(1, 1, "%tagger english"),
     "ignore-case": _Form(0, 0, "%ignore-case"),
+    "unknown": _Form(0, 1, "%unknown 0.01"),
 }
 
 
@@ -44,6 +45,8 @@ class Directives:
         self._restyled: list[tuple[Name, int, dict[str, Any]]] = []
         self.starts: dict[int, Name] = {}
         """The `%start` of each file that has one."""
+        self.reads_unknown_words = False
+        self.unknown_chance: float | None = None
 
     def is_valid(self, directive: Directive, file: int) -> bool:
         name, place = directive.name, placed(file, directive.at)
@@ -104,6 +107,11 @@ class Directives:
 
     def _ignore_case(self, place: Place) -> None:
         self._builder.reading = evolve(self._builder.reading, ignore_case=True)
+
+    def _unknown(self, place: Place, chance: Name | None = None) -> None:
+        self.reads_unknown_words = True
+        if chance:
+            self.unknown_chance = math.exp(self._builder.weight(chance.text, place))
 
     def restyle_symbols(self) -> None:
         """Apply `%label` and `%hide`. A name without its parameters means all its instances."""

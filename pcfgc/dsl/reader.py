@@ -43,7 +43,12 @@ class _Reader:
         self._choose_start()
         self._directives.restyle_symbols()
         self._builder.diagnostics = list(dict.fromkeys(self._builder.diagnostics))
-        return self._builder.finish()
+        grammar = self._builder.finish()
+        if self._directives.reads_unknown_words:
+            from pcfgc.reading.unknown import with_fallback
+
+            return with_fallback(grammar, self._directives.unknown_chance)
+        return grammar
 
     def _gather(self, text: str, name: str, importers: list[Path]) -> None:
         file = self._builder.file(name, text)

@@ -1,0 +1,1 @@
+"""Trees, charts and grammars as people read them."""
