@@ -1,0 +1,120 @@
+"""What is asked about each sentence, and the answers, ready for any output format."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple, TypeVar
+
+from attrs import define, frozen
+
+from pcfgc.diagnostics import LimitError
+from pcfgc.hypergraph import Count
+from pcfgc.result import Result
+from pcfgc.tree import Tree
+from pcfgc.weights import write_weight
+
+Value = TypeVar("Value")
+
+
+class Scored(NamedTuple):
+    """A tree, and its log weight if it has one."""
+
+    tree: Tree
+    logprob: float | None
+
+
+@frozen(kw_only=True)
+class Query:
+    """The questions of `pcfgc parse`. With `k=None`, every tree is found as it is written."""
+
+    k: int | None = 1
+    inside: bool = False
+    count: bool = False
+    decode: Literal["best", "mbr"] = "best"
+    partial: bool = False
+    symbols: bool = False
+
+    def answer(self, result: Result) -> "Answer":
+        """A question that is past a limit has None for its answer, and sets `error`."""
+        answer = Answer(self, result)
+        parses = answer.attempt(lambda: self._parses(result))
+        if parses == []:
+            answer.error, answer.count = result.error, 0
+            if self.partial:
+                parses = answer.attempt(lambda: _partial(result))
+                answer.is_partial = bool(parses)
+        else:
+            if self.inside:
+                inside = answer.attempt(lambda: result.inside)
+                answer.inside = None if inside == -math.inf else inside
+            if self.count:
+                answer.count = answer.attempt(lambda: result.count)
+        if parses and self.symbols:
+            parses = (Scored(tree.with_symbols(), logprob) for tree, logprob in parses)
+        answer.parses = parses or ()
+        return answer
+
+    def _parses(self, result: Result) -> Iterable[Scored]:
+        if self.decode == "mbr":
+            tree = result.mbr()
+            return [Scored(tree, None)] if tree else []
+        if self.k is not None:
+            return [Scored(parse.tree, parse.logprob) for parse in result.k_best(self.k)]
+        if result.count == math.inf:
+            raise LimitError("the sentence has endlessly many trees: ask for the best N with -k N")
+        if not result.count:
+            return []
+        return (Scored(parse.tree, parse.logprob) for parse in result.parses())
+
+
+def _partial(result: Result) -> list[Scored]:
+    from pcfgc.repair import partial_parse
+
+    found = partial_parse(result)
+    return [Scored(found.tree, found.logprob)] if found else []
+
+
+@define
+class Answer:
+    """`parses` can be read only once. There may be parses beside an `error`: see `is_partial`."""
+
+    query: Query
+    result: Result
+    parses: Iterable[Scored] = ()
+    inside: float | None = None
+    count: Count | None = None
+    error: str | None = None
+    is_partial: bool = False
+
+    def attempt(self, question: Callable[[], Value]) -> Value | None:
+        try:
+            return question()
+        except LimitError as error:
+            self.error = self.error or str(error)
+            return None
+
+    @property
+    def sentence(self) -> str:
+        return " ".join(self.result.tokens) or "ε"
+
+    def totals(self) -> list[str]:
+        """The sentence's weight and its number of trees in words, where asked for and known."""
+        said = []
+        if self.inside is not None:
+            said.append(f"inside {describe_weight(self.inside)}")
+        if self.query.count and self.count is not None:
+            number = "infinitely many" if self.count == math.inf else str(self.count)
+            said.append(f"{number} tree{'s' * (self.count != 1)}")
+        return said
+
+    def captioned(self) -> Iterator[tuple[Tree, str]]:
+        """Each tree, with its rank and weight in words."""
+        for rank, (tree, logprob) in enumerate(self.parses, 1):
+            if logprob is None:
+                yield tree, "most expected correct brackets"
+            else:
+                name = "partial" if self.is_partial else f"#{rank}"
+                yield tree, f"{name}  logprob {describe_weight(logprob)}"
+
+
+def describe_weight(log: float) -> str:
+    return f"{log:z.6f} (p = {write_weight(log, 6)})"

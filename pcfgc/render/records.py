@@ -1,0 +1,52 @@
+"""The formats for programs: brackets and JSON lines."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from pcfgc.render.answers import Answer, Query
+from pcfgc.render.escaping import CONTROL, printable
+from pcfgc.result import Result
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+def record(result: Result, **query: Any) -> dict[str, Any]:
+    """The record that `parse --format jsonl` writes. The keywords are those of `Query`."""
+    answer = Query(**query).answer(result)
+    return {"tokens": result.tokens, "parses": list(_parses(answer)), **_ending(answer)}
+
+
+def write_jsonl(answer: Answer) -> Iterator[str]:
+    yield f'{{"tokens": {_json(answer.result.tokens)}, "parses": ['
+    for index, parse in enumerate(_parses(answer)):
+        yield ", " + _json(parse) if index else _json(parse)
+    yield f"], {_json(_ending(answer))[1:]}\n"
+
+
+def write_brackets(answer: Answer) -> Iterator[str]:
+    """One line, empty if there is no tree. Where several were asked for, an empty line ends them."""
+    tree = None
+    for tree, _ in answer.parses:
+        yield printable(str(tree)) + "\n"
+    if tree is None or answer.query.k != 1:
+        yield "\n"
+
+
+def _parses(answer: Answer) -> Iterator[dict[str, Any]]:
+    return ({"tree": str(tree), "logprob": logprob} for tree, logprob in answer.parses)
+
+
+def _ending(answer: Answer) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if answer.query.inside:
+        fields["inside"] = answer.inside
+    if answer.query.count:
+        fields["count"] = "inf" if answer.count == math.inf else answer.count
+    return fields | {"exact": answer.result.exact, "error": answer.error}
+
+
+def _json(value: object) -> str:
+    text = _encode(value)
+    return text if text.isprintable() else CONTROL.sub(lambda c: f"\\u{ord(c[0]):04x}", text)
