@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from pcfgc.grammar import Grammar as Grammar
     from pcfgc.lattice import Arc as Arc
     from pcfgc.lattice import Lattice as Lattice
+    from pcfgc.loading import dumps as dumps
     from pcfgc.loading import load as load
+    from pcfgc.loading import save as save
     from pcfgc.loading import loads as loads
     from pcfgc.parser import Parser as Parser
     from pcfgc.pipeline import compile as compile
@@ -27,7 +29,7 @@ _EXPORTS = {
     "diagnostics": ["Diagnostic", "GrammarError", "LimitError", "PcfgcError", "PluginError"],
     "grammar": ["Grammar"],
     "lattice": ["Arc", "Lattice"],
-    "loading": ["load", "loads"],
+    "loading": ["dumps", "load", "loads", "save"],
     "parser": ["Parser"],
     "pipeline": ["compile"],
     "registry": ["Plugins"],

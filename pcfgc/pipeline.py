@@ -58,7 +58,11 @@ def compile(
 
 
 def supply(
-    grammar: Grammar, needs: Collection[Property] = CHART_NEEDS, plugins: Plugins | None = None
+    grammar: Grammar,
+    needs: Collection[Property] = CHART_NEEDS,
+    plugins: Plugins | None = None,
+    *,
+    on_step: Callable[[Step], None] | None = None,
 ) -> Grammar:
     """The grammar after just the passes that it takes to have these properties."""
     wanted = set(needs)
@@ -69,7 +73,7 @@ def supply(
     for need, name in _SUPPLIERS.items():
         if need in wanted and need not in grammar.properties:
             plugins = plugins or Plugins()
-            grammar = run_pass(plugins.passes.create(name), grammar)
+            grammar = compile(grammar, name, plugins=plugins, on_step=on_step)
     return grammar
 
 

@@ -45,9 +45,9 @@ def put_way(
 ) -> int:
     """Append a way if there is room. Returns the new count either way."""
     if count < len(scores):
-        scores[count] = score
-        for column in range(WAY_COLUMNS):
-            ways[count, column] = way[column]
+        scores[count], ways[count, 0] = score, way[0]
+        ways[count, 1], ways[count, 2], ways[count, 3] = way[1], way[2], way[3]
+        ways[count, 4], ways[count, 5], ways[count, 6] = way[4], way[5], way[6]
     return count + 1
 
 

@@ -51,7 +51,10 @@ class CykChart(Chart):
         symbol, (start, end) = int(self._engine.local[item.symbol]), item[1:]
         if start == end:
             return empty_ways(self.grammar, item)
-        if self._engine.symbols[symbol] != item.symbol or not 0 <= start < end <= self.lattice.length:
+        if (
+            self._engine.symbols[symbol] != item.symbol
+            or not 0 <= start < end <= self.lattice.length
+        ):
             return []
         if self._engine.mirrored:
             start, end = self.lattice.length - end, self.lattice.length - start

@@ -98,7 +98,9 @@ def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int)
     return rank_of(columns, row, entry) * LANES + (start & 7)
 
 
-def list_symbols(tables: Tables, columns: Columns, vectors: Floats, zero: float) -> tuple[Ints, Ints]:
+def list_symbols(
+    tables: Tables, columns: Columns, vectors: Floats, zero: float
+) -> tuple[Ints, Ints]:
     """The symbols' places that are above `zero` in `vectors`, and a (symbol, start, end) for each."""
     length = columns.length
     lows = np.arange(0, length, LANES)

@@ -1,0 +1,57 @@
+"""Small random grammars, full of what breaks passes and parsers."""
+
+import math
+import random
+
+from pcfgc.builder import GrammarBuilder
+from pcfgc.checks.errors import find_errors
+from pcfgc.grammar import Grammar
+from pcfgc.symbols import Kind
+
+
+def random_grammar(seed: int) -> Grammar:
+    """Empty rules, unit cycles, long and mixed rules, ties and useless symbols; no cycle diverges."""
+    rng = random.Random(seed)
+    while True:
+        builder = GrammarBuilder()
+        names = [builder.symbol(name) for name in "SABCD"[: rng.randint(2, 5)]]
+        words = [builder.symbol(word, Kind.WORD) for word in "abc"[: rng.randint(1, 3)]]
+        if rng.random() < 0.3:
+            builder.symbols[names[-1]] = builder.symbols[names[-1]]._replace(alias=rng.choice("SA"))
+        lengths = rng.choice([(0, 1, 1, 1, 2, 2, 3, 4), (1, 1, 2, 2, 3), (1, 2, 2, 3, 4)])
+        for lhs in names:
+            sides = {
+                tuple(rng.choices(names * 2 + words, k=rng.choice(lengths)))
+                for _ in range(rng.randint(1, 4))
+            }
+            sides.update([(rng.choice(words),)] if rng.random() < 0.8 else [])
+            shares = [rng.choice([1.0, rng.uniform(0.1, 1)]) for _ in sides]
+            total = sum(shares) / rng.uniform(0.5, 0.8)
+            for rhs, share in zip(sorted(sides), shares, strict=True):
+                builder.add(lhs, rhs, math.log(share / total))
+        builder.modes[0] = "raw"
+        grammar = builder.finish()
+        if not any(find_errors(grammar)):
+            return grammar
+
+
+def random_sentences(
+    grammar: Grammar, seed: int, count: int = 4, longest: int = 5
+) -> list[list[str]]:
+    """The empty sentence, one of random words, and up to `count` that the grammar derives."""
+    rng, words = random.Random(seed), list(grammar.names(Kind.WORD))
+    found = [[], rng.choices(words, k=rng.randint(1, longest))]
+    for _ in range(40 * count):
+        pending, sentence = [grammar.start], []
+        for _ in range(10 * longest):
+            if not pending:
+                break
+            symbol = pending.pop()
+            if grammar.is_terminal[symbol]:
+                sentence.append(grammar.symbols[symbol].name)
+            else:
+                sides = [rule.rhs for rule in grammar.rules if rule.lhs == symbol]
+                pending += rng.choice(sides)[::-1] if sides else [symbol]
+        if not pending and len(sentence) <= longest and sentence not in found:
+            found.append(sentence)
+    return found[:2] + sorted(found[2:], key=len)[-count:]

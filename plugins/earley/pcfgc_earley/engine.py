@@ -1,0 +1,81 @@
+"""A grammar as the kernels want it."""
+
+import threading
+from functools import cached_property
+
+import numpy as np
+
+from pcfgc.arrays import Floats, Ints, group_by
+from pcfgc.plugin import Grammar
+from pcfgc_earley.layout import Tables, Weights
+
+
+class Engine:
+    """Symbols are renumbered; `symbols` gives the grammar's number for each, `local` the reverse."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.latest = threading.local()
+        """Each thread's scratch, and its last sets, which the next query probably wants too."""
+        self.rows_a_token = 4.0
+        """How much room the last sentence needed, as a first guess for the next."""
+        self.inner_rules = int((~grammar.is_lexical).sum())
+
+    @cached_property
+    def symbols(self) -> Ints:
+        grammar = self.grammar
+        nonterminals = np.flatnonzero(~grammar.is_terminal)
+        return nonterminals[
+            np.argsort(grammar.analysis.unit_components[1][nonterminals], kind="stable")
+        ]
+
+    @cached_property
+    def local(self) -> Ints:
+        local = np.full(len(self.grammar.symbols), -1)
+        local[self.symbols] = np.arange(len(self.symbols))
+        return local
+
+    @cached_property
+    def tables(self) -> Tables:
+        grammar, local, count = self.grammar, self.local, len(self.symbols)
+        live = (grammar.weights > -np.inf) & (grammar.arity > 0)
+        words, rules = (
+            np.flatnonzero(live & grammar.is_lexical),
+            np.flatnonzero(live & ~grammar.is_lexical),
+        )
+        word_first, order = group_by(grammar.first_child[words], len(grammar.symbols))
+        words = words[order]
+        rule_first, order = group_by(local[grammar.first_child[rules]], count)
+        rules = rules[order]
+        parents, is_pair = local[grammar.lhs[rules]], grammar.arity[rules] == 2
+        seconds = np.where(is_pair, local[grammar.rhs[grammar.offsets[rules + 1] - 1]], -1)
+        children = np.stack([local[grammar.first_child[rules]], seconds])
+        units, pairs = np.flatnonzero(~is_pair), np.flatnonzero(is_pair)
+        unit_first, order = group_by(parents[units], count)
+        return Tables(
+            count,
+            int(local[grammar.start]),
+            word_first,
+            local[grammar.lhs[words]],
+            words,
+            rule_first,
+            parents,
+            children,
+            np.unique(seconds * count + parents, return_inverse=True)[1],
+            rules,
+            unit_first,
+            units[order],
+            group_by(parents[pairs], count)[0],
+            np.stack([pairs[np.lexsort((side[pairs], parents[pairs]))] for side in children]),
+        )
+
+    def _weights(self, by_rule: Floats) -> Weights:
+        return Weights(by_rule[self.tables.word_id], by_rule[self.tables.rule_id])
+
+    @cached_property
+    def best_weights(self) -> Weights:
+        return self._weights(self.grammar.best_weights)
+
+    @cached_property
+    def sum_weights(self) -> Weights:
+        return self._weights(self.grammar.weights)
