@@ -80,17 +80,64 @@ class Tree:
             [(e.symbol, e.symbol) if isinstance(e, Tree) else e for e in self.events()]
         )
 
-    def __str__(self) -> str:
-        """The bracket form, on one line."""
-        pieces = []
+    def to_nltk(self) -> Any:
+        """As an `nltk.Tree`."""
+        import nltk
+
+        opened: list[Any] = [[]]
         for event in self.events():
             if event is None:
-                pieces.append(")")
+                opened.pop()
             elif isinstance(event, str):
-                pieces.append(" " + _escape(event))
+                opened[-1].append(event)
             else:
-                pieces.append(" (" + _escape(event.label))
-        return "".join(pieces)[1:]
+                opened[-1].append(node := nltk.Tree(event.label, []))
+                opened.append(node)
+        return opened[0][0]
+
+    @classmethod
+    def from_nltk(cls, tree: Any) -> "Tree":
+        """From an `nltk.Tree`. Labels and leaves become strings."""
+        events: list[tuple[str, str] | str | None] = []
+        pending = [tree]
+        while pending:
+            if isinstance(node := pending.pop(), list):
+                events.append((str(node.label()), ""))  # type: ignore[attr-defined]
+                pending += [None, *reversed(node)]
+            else:
+                events.append(None if node is None else str(node))
+        return cls.from_events(events)
+
+    def __str__(self) -> str:
+        """The bracket form, on one line."""
+        pieces, opened, nodes = ["(", self.label], [iter(self.children)], 1
+        while opened:
+            for child in opened[-1]:
+                if isinstance(child, str):
+                    pieces += (" ", child)
+                    continue
+                nodes += 1
+                below = child.children
+                if len(below) == 1 and isinstance(below[0], str):
+                    pieces.append(f" ({child.label} {below[0]})")
+                else:
+                    pieces += (" (", child.label)
+                    opened.append(iter(below))
+                    break
+            else:
+                pieces.append(")")
+                opened.pop()
+        text = "".join(pieces)
+        # One look at the whole is cheaper than one at each word, and few trees need escapes.
+        if text.count("(") == text.count(")") == nodes and text.isprintable():
+            return text
+        return "".join(map(_escaped, self.events()))[1:]
+
+    def _repr_svg_(self) -> str | None:
+        from pcfgc.render.svg import tree_svg
+        from pcfgc.render.terminal import is_too_large
+
+        return None if is_too_large(self) else tree_svg(self)
 
     def __repr__(self) -> str:
         return f"<Tree {self}>"
@@ -107,6 +154,12 @@ class Tree:
     def __reduce__(self) -> tuple[Any, ...]:
         events = [(e.label, e.symbol) if isinstance(e, Tree) else e for e in self.events()]
         return Tree.from_events, (events,)
+
+
+def _escaped(event: Tree | str | None) -> str:
+    if event is None:
+        return ")"
+    return " " + _escape(event) if isinstance(event, str) else " (" + _escape(event.label)
 
 
 def _escape(text: str) -> str:

@@ -1,31 +1,33 @@
 """`pcfgc parse`."""
 
+import shutil
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import attrs
 import click
 
-from pcfgc.cli.corpus import Line, Record, corpus_options
+from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
 from pcfgc.cli.options import (
+    GrammarFile,
+    ParserSettings,
     WithBackendOptions,
     grammar_options,
     parser_options,
 )
 from pcfgc.parser import Parser
-from pcfgc.render import Answer, Query
-from pcfgc.render.records import write_brackets, write_jsonl
+from pcfgc.render.answers import Answer, Query
+from pcfgc.render.documents import FORMATS, Document
+from pcfgc.render.terminal import WIDTH
 
-
-def write_text(answer: Answer) -> Iterator[str]:
-    for tree, caption in answer.captioned():
-        yield f"{caption}\n{tree}\n"
-    yield "".join(f"{line}\n" for line in [*answer.totals(), answer.error] if line)
+_TREES_ON_A_PAGE = 3
 
 
 @attrs.frozen
 class ParseJob:
     parser: Parser
     query: Query
+    format: str
     write: Callable[[Answer], Iterator[str]]
     tagged: bool
     verbose: bool
@@ -33,33 +35,65 @@ class ParseJob:
 
     def __call__(self, line: Line) -> Record:
         parse = self.parser.parse_tagged if self.tagged else self.parser.parse
-        answer = self.query.answer(parse(line.text, self.threads))
+        answer = self.query.answer(parse(line.text, self.threads), line.number)
         pieces = self.write(answer)
         output = pieces if self.query.k is None else "".join(pieces)
-        notes = [answer.error, *answer.totals()] if self.write is write_brackets else []
+        notes = "\n".join(f"line {line.number}: {note}" for note in self._notes(answer) if note)
+        return Record(output, answer.error is None, notes or None)
+
+    def _notes(self, answer: Answer) -> Iterator[str | None]:
+        """What the format has no place for, or would show only once the file is opened."""
         if self.verbose:
-            notes.append(answer.attempt(lambda: f"backend {answer.result.backend}"))
-        note = "\n".join(f"line {line.number}: {note}" for note in notes if note)
-        return Record(output, answer.error is None, note or None)
+            yield answer.attempt(lambda: f"backend {answer.result.backend}")
+        if self.format == "brackets":
+            yield from answer.remarks()
+        elif self.format not in ("text", "jsonl"):
+            yield answer.error
+
+
+def terminal_width() -> int:
+    return shutil.get_terminal_size((WIDTH, 24)).columns
 
 
 @click.command("parse", cls=WithBackendOptions)
 @grammar_options
 @corpus_options
+@click.option("-k", type=click.IntRange(1), metavar="N", help="Give the N best trees.")
+@click.option("--all", "every", is_flag=True, help="Give every tree, best first.")
+@click.option("--inside", is_flag=True, help="Give the sentence's weight: the sum over its trees.")
+@click.option("--count", is_flag=True, help="Give the exact number of trees.")
+@click.option(
+    "--decode",
+    type=click.Choice(["best", "mbr"]),
+    default="best",
+    help="mbr gives the tree with the most expected correct brackets.",
+)
+@click.option("--partial", is_flag=True, help="Without a parse, give the best row of constituents.")
+@click.option("--tagged", is_flag=True, help="Read tokens as word/TAG.")
+@click.option("--symbols", is_flag=True, help="Show symbols' full names, with their parameters.")
+@click.option("--chart", is_flag=True, help="Show the CYK chart.")
+@click.option("--trace", is_flag=True, help="Show Earley's sets.")
+@click.option("--format", type=click.Choice(FORMATS), default="text", show_default=True)
+@click.option("-v", "--verbose", is_flag=True, help="Say which backend parsed each sentence.")
 @parser_options
-@click.option("-k", type=click.IntRange(1), metavar="N")
-@click.option("--all", "every", is_flag=True)
-@click.option("--inside", is_flag=True)
-@click.option("--count", is_flag=True)
-@click.option("--decode", type=click.Choice(["best", "mbr"]), default="best")
-@click.option("--partial", is_flag=True)
-@click.option("--symbols", is_flag=True)
-@click.option("--tagged", is_flag=True)
-@click.option("-v", "--verbose", is_flag=True)
-@click.option("--format", "style", type=click.Choice(["text", "brackets", "jsonl"]), default="text")
-def command(source, corpus, settings, k, every, style, tagged, verbose, **query):
-    """Parse sentences."""
-    write = {"text": write_text, "brackets": write_brackets, "jsonl": write_jsonl}[style]
-    query = Query(k=k or (None if every else 1), **query)
-    job = ParseJob(settings.parser(source), query, write, tagged, verbose, corpus.jobs)
-    corpus.run(job, source.encoding)
+def command(
+    source: GrammarFile,
+    corpus: Corpus,
+    settings: ParserSettings,
+    k: int | None,
+    every: bool,
+    format: str,
+    tagged: bool,
+    verbose: bool,
+    **questions: Any,
+) -> None:
+    """Parse sentences: those given, the lines of a file, or those of standard input.
+
+    The exit status is 1 if a sentence had no parse, or was past a limit.
+    """
+    if k is None and not every:
+        k = _TREES_ON_A_PAGE if format == "html" and questions["decode"] == "best" else 1
+    query, parser = Query(k=k, **questions), settings.parser(source)
+    write, header, footer, finish = Document.of(format, query, parser.compiled, terminal_width())
+    job = ParseJob(parser, query, format, write, tagged, verbose, corpus.jobs)
+    corpus.run(job, source.encoding, header, footer, **({"finish": finish} if finish else {}))

@@ -2,17 +2,23 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from attrs import define, frozen
 
-from pcfgc.diagnostics import LimitError
+from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
 from pcfgc.result import Result
 from pcfgc.tree import Tree
 from pcfgc.weights import write_weight
 
+if TYPE_CHECKING:
+    from pcfgc.render.chart import CykChart
+    from pcfgc.render.trace import Trace
+
 Value = TypeVar("Value")
+
+_LONGEST_HEADING = 300
 
 
 class Scored(NamedTuple):
@@ -32,10 +38,20 @@ class Query:
     decode: Literal["best", "mbr"] = "best"
     partial: bool = False
     symbols: bool = False
+    chart: bool = False
+    trace: bool = False
 
-    def answer(self, result: Result) -> "Answer":
+    def __attrs_post_init__(self) -> None:
+        if self.decode not in ("best", "mbr"):
+            raise PcfgcError(f"there is no decoding {self.decode!r}; there are best and mbr")
+        if self.decode == "mbr" and self.k != 1:
+            raise PcfgcError("--decode mbr gives one tree, so it goes with neither -k nor --all")
+        if self.k is not None and self.k < 1:
+            raise PcfgcError(f"k must be at least 1, and is {self.k}")
+
+    def answer(self, result: Result, number: int = 1) -> "Answer":
         """A question that is past a limit has None for its answer, and sets `error`."""
-        answer = Answer(self, result)
+        answer = Answer(self, result, number)
         parses = answer.attempt(lambda: self._parses(result))
         if parses == []:
             answer.error, answer.count = result.error, 0
@@ -51,6 +67,14 @@ class Query:
         if parses and self.symbols:
             parses = (Scored(tree.with_symbols(), logprob) for tree, logprob in parses)
         answer.parses = parses or ()
+        if self.chart:
+            from pcfgc.render.chart import CykChart
+
+            answer.chart = answer.attempt(lambda: CykChart(result, self.symbols))
+        if self.trace:
+            from pcfgc.render.trace import earley_trace
+
+            answer.trace = answer.attempt(lambda: earley_trace(result))
         return answer
 
     def _parses(self, result: Result) -> Iterable[Scored]:
@@ -79,9 +103,12 @@ class Answer:
 
     query: Query
     result: Result
+    number: int
     parses: Iterable[Scored] = ()
     inside: float | None = None
     count: Count | None = None
+    chart: "CykChart | None" = None
+    trace: "Trace | None" = None
     error: str | None = None
     is_partial: bool = False
 
@@ -89,22 +116,25 @@ class Answer:
         try:
             return question()
         except LimitError as error:
-            self.error = self.error or str(error)
+            if str(error) not in (self.error or ""):
+                self.error = "; ".join(filter(None, [self.error, str(error)]))
             return None
 
     @property
     def sentence(self) -> str:
-        return " ".join(self.result.tokens) or "ε"
+        """As a heading: a long one is cut short."""
+        text = " ".join(self.result.tokens) or "ε"
+        return text if len(text) <= _LONGEST_HEADING else text[:_LONGEST_HEADING] + " ..."
 
-    def totals(self) -> list[str]:
-        """The sentence's weight and its number of trees in words, where asked for and known."""
+    def remarks(self) -> list[str]:
+        """In words: the sentence's weight and its number of trees, if asked for, and the error."""
         said = []
         if self.inside is not None:
             said.append(f"inside {describe_weight(self.inside)}")
         if self.query.count and self.count is not None:
             number = "infinitely many" if self.count == math.inf else str(self.count)
             said.append(f"{number} tree{'s' * (self.count != 1)}")
-        return said
+        return [*said, self.error] if self.error else said
 
     def captioned(self) -> Iterator[tuple[Tree, str]]:
         """Each tree, with its rank and weight in words."""

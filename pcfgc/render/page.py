@@ -1,0 +1,115 @@
+"""`--format html`: one page that needs no other file, with trees, charts and the passes."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+from itertools import chain, islice
+
+from pcfgc.diagnostics import LimitError
+from pcfgc.grammar import Grammar
+from pcfgc.origins import Derived
+from pcfgc.render.answers import Answer
+from pcfgc.render.chart import CykChart
+from pcfgc.render.differences import differing_nodes
+from pcfgc.render.escaping import escape_markup
+from pcfgc.render.svg import tree_svg
+from pcfgc.render.tables import chart_panels, chart_table, rules_table
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+_CHART_KEY = (
+    'Each cell has the weight of each symbol’s best tree over its words. <b class="best">Bold</b> '
+    'symbols are in the best parse, and <span class="helper">grey</span> ones leave no node in '
+    "trees. Choose a cell to see how it was built."
+)
+
+
+def asset(name: str) -> str:
+    return (files(__package__) / name).read_text(encoding="utf-8")
+
+
+def header(grammar: Grammar) -> str:
+    sources = grammar.written.files
+    name = escape_markup(
+        sources[0].name.replace("\\", "/").split("/")[-1] if sources else "grammar"
+    )
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>{name} · pcfgc</title>
+<style>{asset("tables.css")}{asset("page.css")}</style>
+</head>
+<body class="pcfgc">
+<header><b>pcfgc</b> <span>{name}</span> <a href="#passes">The grammar after each pass</a></header>
+"""
+
+
+def write_html(answer: Answer) -> Iterator[str]:
+    yield f'<section class="sentence" id="sentence-{answer.number}">\n'
+    yield from trees_html(answer)
+    try:
+        chart = answer.chart or CykChart(answer.result, answer.query.symbols)
+    except LimitError as error:
+        yield f'<h3>Chart</h3><p class="key">Not shown: {escape_markup(str(error))}.</p>\n'
+    else:
+        if chart.tokens:
+            yield f'<h3>Chart</h3><p class="key">{_CHART_KEY}</p>\n<div class="bench">'
+            yield f'<div class="scroll">{chart_table(chart)}</div>\n<aside aria-live="polite">'
+            yield from chart_panels(chart)
+            yield "</aside></div>\n"
+    if answer.trace:
+        yield f"<h3>Earley’s sets</h3><pre>{escape_markup(str(answer.trace))}</pre>\n"
+    yield "</section>\n"
+
+
+def trees_html(answer: Answer) -> Iterator[str]:
+    """Each tree is compared with the best one, and the best one with the runner-up."""
+    yield f"<h2>{escape_markup(answer.sentence)}</h2>\n"
+    for remark in answer.remarks():
+        kind = "error" if remark == answer.error else "remark"
+        yield f'<p class="{kind}">{escape_markup(remark)}</p>\n'
+    captioned = answer.captioned()
+    first = list(islice(captioned, 2))
+    if len(first) > 1:
+        yield (
+            '<p class="key"><mark>Marked</mark> constituents are those that #1 lacks; '
+            "in #1, those that #2 lacks.</p>\n"
+        )
+    yield '<div class="trees">'
+    for index, (tree, caption) in enumerate(chain(first, captioned)):
+        marked = differing_nodes(tree, first[index == 0][0]) if len(first) > 1 else ()
+        name, _, weight = caption.partition("  ")
+        yield (
+            f"<figure><figcaption><b>{name}</b> {weight}</figcaption>"
+            f"{tree_svg(tree, marked)}</figure>\n"
+        )
+    yield "</div>\n"
+
+
+def footer(compiled: Grammar) -> str:
+    stages = [_stage(stage) for stage in compiled.stages]
+    key = (
+        "The passes that this backend ran, with the rules that each "
+        '<span class="added">added</span> and <span class="removed">removed</span>.'
+        if len(stages) > 1
+        else "No pass had to change this grammar."
+    )
+    return f"""<section id="passes">
+<h2>The grammar after each pass</h2>
+<p class="key">{key}</p>
+<div class="stages">{"".join(stages)}</div>
+</section>
+<script>{asset("page.js")}</script>
+</body>
+</html>
+"""
+
+
+def _stage(grammar: Grammar) -> str:
+    origin = grammar.origin
+    name, before = (origin.made_by, origin.parent) if isinstance(origin, Derived) else ("", None)
+    return (
+        f"<figure><figcaption><b>{escape_markup(name or 'source')}</b> {len(grammar):,} rules"
+        f'</figcaption><div class="scroll">{rules_table(grammar, before)}</div></figure>\n'
+    )
