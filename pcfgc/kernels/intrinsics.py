@@ -66,7 +66,7 @@ def _log_add(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_DOUBLES(ir.Undefined), value, _INDEX(0))
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(ir.Undefined), value, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
 
 
@@ -101,6 +101,13 @@ def _flag_bits(builder: Any, data: Any, word: Any) -> Any:
     return _bits(builder, builder.icmp_unsigned("!=", flags, _FLAGS(None)))
 
 
+def _copy_eight(builder: Any, target: Any, place: Any, source: Any, row: Any, added: Any) -> None:
+    kind = ir.VectorType(_INDEX, LANES)
+    values = builder.load(_address(builder, source, row, kind), align=4)
+    total = builder.add(values, _splat(builder, builder.trunc(added, _INDEX)))
+    builder.store(total, builder.bitcast(builder.gep(target, [place]), kind.as_pointer()), align=4)
+
+
 def _on_bits(emit: Callable[..., Any]) -> Any:
     return intrinsic(lambda _, bits: _typed(types.int64, (types.int64,), emit))
 
@@ -118,5 +125,10 @@ lanes_above = _lanewise(
 lanes_keep = intrinsic(lambda _, a, lanes, b: _typed(_VECTOR, (a, types.int64, b), _keep))
 lanes_sum = intrinsic(lambda _, a: _typed(types.float64, (a,), _sum))
 flag_bits = intrinsic(lambda _, flags, word: _typed(types.int64, (flags, types.int64), _flag_bits))
+copy_eight = intrinsic(
+    lambda _, target, place, source, row, added: _typed(
+        types.void, (target, types.int64, source, types.int64, types.int64), _copy_eight
+    )
+)
 count_bits = _on_bits(lambda builder, bits: builder.ctpop(bits))
 lowest_bit = _on_bits(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))

@@ -36,10 +36,10 @@ class PrunedCyk(Cyk):
     automatic = False
 
     beam: int = field(
-        default=100, validator=validators.gt(0), metadata={"help": "Symbols kept in a cell."}
+        default=200, validator=validators.gt(0), metadata={"help": "Symbols kept in a cell."}
     )
     threshold: float = field(
-        default=9.0,
+        default=10.0,
         validator=validators.gt(0),
         metadata={"help": "Distance kept from a cell's best symbol, as a natural logarithm."},
     )

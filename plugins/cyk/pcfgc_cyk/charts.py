@@ -16,7 +16,7 @@ from pcfgc_cyk.pruning import Beam
 from pcfgc_cyk.ways import UNFOLD, Filled
 from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_steps
 
-_NO_BEAM = Beam(0, 0.0, np.zeros(0))
+_NO_BEAM = Beam(0, 0.0, np.zeros(0), np.zeros(0))
 _USUAL_COST = 2.0  # what the rules above the words take from a log weight, for each word
 _SAMPLE_BLOCKS = 5
 
@@ -193,13 +193,13 @@ class PrunedChart(CykChart):
 
     def __init__(self, engine: Engine, lattice: Lattice, size: int, threshold: float) -> None:
         super().__init__(engine, lattice)
-        self._beam = Beam(min(size, 2**40), float(threshold), engine.outside)
+        self._beam = Beam(min(size, 2**40), float(threshold), *engine.outside)
 
     def forest(self, k: int | None = None) -> Forest:
-        size, threshold, outside = self._beam
+        size, threshold, *outside = self._beam
         for widening in (1, 2, 4) if k else ():
             forest = self._forest(
-                k, BEST_PRUNED, Beam(size * widening**2, threshold * widening, outside)
+                k, BEST_PRUNED, Beam(size * widening**2, threshold * widening, *outside)
             )
             if len(forest.parts):
                 return forest

@@ -6,11 +6,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pcfgc.arrays import Floats, Ints, group_by, max_by
+from pcfgc.arrays import Floats, Ints, group_by, max_by, row_of
 from pcfgc.plugin import Grammar
 from pcfgc_cyk.layout import WORD, Numbers, Tables
 from pcfgc_cyk.pruning import estimate_outside
 from pcfgc_cyk.ways import Downward
+
+_SET_BITS = (
+    np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable")
+    .astype(np.uint32)
+    .ravel()
+)
 
 
 class Engine:
@@ -58,6 +64,8 @@ class Engine:
         pair_first, order = group_by(
             np.where(is_wide[rights], local[lefts], count + local[rights]), 2 * count
         )
+        # Neighbours with the same hook would each wait for the store of the one before.
+        order = order[np.lexsort((lefts[order], row_of(pair_first)))]
         pair_hook = base + hook_of[order]
         word_first, word_order = group_by(grammar.first_child[words], size)
         unit_first, unit_order = group_by(local[grammar.first_child[units]], len(inner))
@@ -76,6 +84,7 @@ class Engine:
             _small(pair_first[count:]),
             _small(local[lefts[order]]),
             _small(pair_hook),
+            _SET_BITS,
         )
         units_first, units_down = group_by(local[grammar.lhs[ids.unit]], count)
         hooks_first, hooks_down = group_by(hook_parents, count)
@@ -122,8 +131,12 @@ class Engine:
         return weights.min(), weights.max()
 
     @cached_property
-    def outside(self) -> Floats:
-        return estimate_outside(self.grammar)[self.symbols]
+    def outside(self) -> tuple[Floats, Floats]:
+        """The outside estimate of each symbol, and of a left child through each binary rule."""
+        outside = estimate_outside(self.grammar)
+        return outside[self.symbols], outside[
+            self.grammar.lhs[self.ids.pair]
+        ] + self.log_weights.pair
 
 
 def _small(values: Ints) -> NDArray[np.uint32]:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from pcfgc.kernels import Kernel
 from pcfgc.kernels.lanes import (
     LANES,
+    copy_eight,
+    count_bits,
     flag_bits,
     lanes_above,
     lanes_add,
@@ -29,7 +31,7 @@ from pcfgc_cyk.layout import (
     column_of,
     rank_of,
 )
-from pcfgc_cyk.pruning import Beam, prune_column, prune_right_children
+from pcfgc_cyk.pruning import Beam, prune_right_children, prune_rules, prune_symbols
 
 SAFE = 1e140
 """A product of two numbers between 1 / SAFE and SAFE cannot underflow or overflow."""
@@ -67,11 +69,18 @@ def _fill(
                     _finish_cell(tables, weights, arcs, columns, scratch, beam, split, end)
                 if split > low:
                     _complete(tables, columns, scratch, block, split, end)
+            row = column_of(columns.length, block, end) * tables.words
+            live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
             if PRUNE:
-                prune_column(tables, scratch, beam)
+                prune_symbols(tables, scratch, beam, live)
+                live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
             if end < columns.length:
-                _hang_hooks(tables, weights, arcs, scratch, end)
-            _pack(tables, columns, scratch, column_of(columns.length, block, end) * tables.words)
+                rules = _list_rules(tables, arcs, scratch, beam, live, end)
+                _hang_hooks(tables, weights, scratch, rules)
+            live = _list_live(
+                tables, columns, scratch, row, tables.symbol_words, tables.words, live
+            )
+            _pack(tables, columns, scratch, live)
 
 
 def _finish_cell(
@@ -98,7 +107,7 @@ def _finish_cell(
             score = dense[child * LANES + lane]
             if score > ZERO:
                 for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
-                    parent = tables.unit_parent[rule]
+                    parent = tables.unit_parent[rule] + 0  # signed, like the rest
                     place = parent * LANES + lane
                     dense[place] = plus(dense[place], times(score, weights.unit[rule]))
                     flags[parent] = 1
@@ -129,54 +138,76 @@ def _complete(
             flags[parent] = 1
 
 
-def _hang_hooks(tables: Tables, weights: Numbers, arcs: Arcs, scratch: Scratch, end: int) -> None:
-    dense, flags = scratch.dense, scratch.flags
-    for word in range(tables.symbol_words):
-        bits = flag_bits(flags, word)
-        while bits:
-            left = word * WORD + lowest_bit(bits)
-            bits &= bits - 1
-            scores = load(dense, left)
-            for rule in range(tables.wide_first[left], tables.wide_first[left + 1]):
-                hook, hung = tables.pair_hook[rule], lanes_times(scores, splat(weights.pair[rule]))
-                store(dense, hook, lanes_plus(load(dense, hook), hung))
-                flags[hook] = 1
+# The next steps first list their work, without branching on the data, then do it in one flat loop.
+
+
+def _list_live(
+    tables: Tables, columns: Columns, scratch: Scratch, row: int, first: int, last: int, size: int
+) -> int:
+    """Append the entries flagged in these words to `scratch.live`, and index them in the chart."""
+    for word in range(first, last):
+        bits = flag_bits(scratch.flags, word)
+        columns.bits[row + word], columns.ranks[row + word] = bits, scratch.used[0] + size
+        if bits:
+            for shift in range(0, WORD, 8):
+                byte = bits >> shift & 255
+                copy_eight(scratch.live, size, tables.set_bits, byte, word * WORD + shift)
+                size += count_bits(byte)
+    return size
+
+
+def _list_rules(
+    tables: Tables, arcs: Arcs, scratch: Scratch, beam: Beam, live: int, end: int
+) -> int:
+    """List the binary rules whose left child is live, and whose right child may come next."""
+    flags, rules, size = scratch.flags, scratch.rules, 0
+    for index in range(live):
+        first, last = (
+            tables.wide_first[scratch.live[index]],
+            tables.wide_first[scratch.live[index] + 1],
+        )
+        copy_eight(rules, size, tables.set_bits, 255, first)
+        for more in range(8, last + 0 - first, 8):
+            copy_eight(rules, size + more, tables.set_bits, 255, first + more)
+        size += last + 0 - first
+    if PRUNE:
+        size = prune_rules(tables, scratch, beam, size)
+    scratch.used[3] += 1
     for arc in range(arcs.first[end], arcs.first[end + 1]):
         terminal = arcs.terminal[arc]
         for entry in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
             tag = tables.word_parent[entry]
-            if flags[tag] & 2:  # another arc has the same tag
-                continue
-            flags[tag] |= 2
-            for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
-                left, hook = tables.pair_left[rule], tables.pair_hook[rule]
-                hung = lanes_times(load(dense, left), splat(weights.pair[rule]))
-                store(dense, hook, lanes_plus(load(dense, hook), hung))
-                flags[hook] |= flags[left] & 1
-    for arc in range(arcs.first[end], arcs.first[end + 1]):
-        terminal = arcs.terminal[arc]
-        for entry in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
-            flags[tables.word_parent[entry]] &= 1
+            if scratch.listed[tag] != scratch.used[3]:
+                scratch.listed[tag] = scratch.used[3]
+                for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
+                    rules[size] = rule
+                    size += flags[tables.pair_left[rule]]
+    return size
 
 
-def _pack(tables: Tables, columns: Columns, scratch: Scratch, row: int) -> None:
+def _hang_hooks(tables: Tables, weights: Numbers, scratch: Scratch, rules: int) -> None:
+    dense = scratch.dense
+    for index in range(rules):
+        rule = scratch.rules[index]
+        hook = tables.pair_hook[rule]
+        hung = lanes_times(load(dense, tables.pair_left[rule]), splat(weights.pair[rule]))
+        store(dense, hook, lanes_plus(load(dense, hook), hung))
+        scratch.flags[hook] = 1
+
+
+def _pack(tables: Tables, columns: Columns, scratch: Scratch, live: int) -> None:
     """Move the live entries into the chart, leaving the scratch column clean."""
-    dense, slot, unsafe = scratch.dense, scratch.used[0], 0
-    for word in range(tables.words):
-        bits = flag_bits(scratch.flags, word)
-        columns.bits[row + word], columns.ranks[row + word] = bits, slot
-        while bits:
-            entry = word * WORD + lowest_bit(bits)
-            bits &= bits - 1
-            scores = load(dense, entry)
-            store(columns.vectors, slot, scores)
-            store(dense, entry, splat(ZERO))
-            columns.owners[slot], scratch.flags[entry] = tables.owner[entry], 0
-            slot += 1
-            if ZERO == 0:
-                unsafe |= lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
-                unsafe |= lanes_above(scores, splat(SAFE))
-    scratch.used[0] = slot
+    dense, first, unsafe = scratch.dense, scratch.used[0], 0
+    for index in range(live):
+        entry = scratch.live[index]
+        scores = load(dense, entry)
+        store(columns.vectors, first + index, scores)
+        store(dense, entry, splat(ZERO))
+        columns.owners[first + index], scratch.flags[entry] = tables.owner[entry], 0
+        if ZERO == 0:
+            unsafe |= lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
+            unsafe |= lanes_above(scores, splat(SAFE))
+    scratch.used[0] += live
     scratch.used[2] |= unsafe
 
 

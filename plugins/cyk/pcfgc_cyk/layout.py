@@ -37,6 +37,7 @@ class Tables(NamedTuple):
     narrow_first: Buffer  # by right child: the rest, which only the next word can bring to life
     pair_left: Buffer
     pair_hook: Buffer
+    set_bits: Buffer  # a row of eight for each byte: the places of its set bits
 
 
 class Numbers(NamedTuple):
@@ -70,7 +71,10 @@ class Scratch(NamedTuple):
 
     dense: Buffer  # a vector for each entry
     flags: Buffer  # by entry: may be live
-    used: Buffer  # slots, right children, and whether a number left float64's safe range
+    used: Buffer  # slots, right children, whether a number left float64's safe range, columns
+    live: Buffer
+    rules: Buffer
+    listed: Buffer  # by tag: the column for which its rules were last listed
     lanes: Buffer
     heap_keys: Buffer
     heap_values: Buffer

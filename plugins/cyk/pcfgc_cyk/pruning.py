@@ -10,24 +10,23 @@ from pcfgc.kernels import Buffer
 from pcfgc.kernels.containers import heap_drop, heap_push
 from pcfgc.kernels.lanes import (
     LANES,
-    flag_bits,
     lanes_above,
     lanes_add,
     lanes_keep,
     lanes_max,
     load,
-    lowest_bit,
     splat,
     store,
 )
 from pcfgc.plugin import Grammar
-from pcfgc_cyk.layout import WORD, Columns, Scratch, Tables
+from pcfgc_cyk.layout import Columns, Scratch, Tables
 
 
 class Beam(NamedTuple):
     size: int
     threshold: float
     outside: Buffer  # by symbol
+    through: Buffer  # by binary rule: its weight times its parent's outside estimate
 
 
 def estimate_outside(grammar: Grammar) -> Floats:
@@ -53,52 +52,42 @@ def prune_right_children(columns: Columns, beam: Beam, first: int, last: int) ->
     return kept
 
 
-def prune_column(tables: Tables, scratch: Scratch, beam: Beam) -> None:
-    """Drop the symbols outside each lane's beam, but for those that something may rest on."""
-    dense, flags, floors = scratch.dense, scratch.flags, scratch.lanes
-    tops = splat(-math.inf)
-    for word in range(tables.symbol_words):
-        bits = flag_bits(flags, word)
-        while bits:
-            symbol = word * WORD + lowest_bit(bits)
-            bits &= bits - 1
-            tops = lanes_max(tops, lanes_add(load(dense, symbol), splat(beam.outside[symbol])))
-    store(floors, 0, lanes_add(tops, splat(-beam.threshold)))
-    if _drop_below_floors(tables, scratch, beam) > beam.size and _raise_floors(
-        tables, scratch, beam
-    ):
-        _drop_below_floors(tables, scratch, beam)
+def prune_symbols(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> None:
+    """Set each lane's floor, and drop what lies below it, but for what something may rest on."""
+    dense, tops = scratch.dense, splat(-1e300)
+    for index in range(live):
+        symbol = scratch.live[index]
+        tops = lanes_max(tops, lanes_add(load(dense, symbol), splat(beam.outside[symbol])))
+    store(scratch.lanes, 0, lanes_add(tops, splat(-beam.threshold)))
+    live = _drop_below_floors(tables, scratch, beam, live)
+    if live > beam.size and _raise_floors(scratch, beam, live):
+        _drop_below_floors(tables, scratch, beam, live)
 
 
-def _drop_below_floors(tables: Tables, scratch: Scratch, beam: Beam) -> int:
-    """Returns how many symbols are left in some lane."""
-    dense, flags, floors, left = scratch.dense, scratch.flags, load(scratch.lanes, 0), 0
-    for word in range(tables.symbol_words):
-        bits = flag_bits(flags, word)
-        while bits:
-            symbol = word * WORD + lowest_bit(bits)
-            bits &= bits - 1
-            scores = load(dense, symbol)
-            lanes = lanes_above(lanes_add(scores, splat(beam.outside[symbol])), floors)
-            left += lanes != 0
-            if symbol >= tables.inner:
-                store(dense, symbol, lanes_keep(scores, lanes, splat(-math.inf)))
-                flags[symbol] = lanes != 0
-    return left
+def _drop_below_floors(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> int:
+    """Returns how many symbols stay in `scratch.live`."""
+    dense, floors, kept = scratch.dense, load(scratch.lanes, 0), 0
+    for index in range(live):
+        symbol = scratch.live[index]
+        scores = load(dense, symbol)
+        lanes = lanes_above(lanes_add(scores, splat(beam.outside[symbol])), floors)
+        scratch.live[kept] = symbol
+        kept += lanes != 0
+        if symbol >= tables.inner:
+            store(dense, symbol, lanes_keep(scores, lanes, splat(-math.inf)))
+            scratch.flags[symbol] = lanes != 0
+    return kept
 
 
-def _raise_floors(tables: Tables, scratch: Scratch, beam: Beam) -> bool:
+def _raise_floors(scratch: Scratch, beam: Beam, live: int) -> bool:
     """Lift each lane's floor to just under its `beam.size` best. Returns whether any moved."""
     keys, values, moved = scratch.heap_keys, scratch.heap_values, False
     for lane in range(LANES):
         size = 0
-        for word in range(tables.symbol_words):
-            bits = flag_bits(scratch.flags, word)
-            while bits:
-                symbol = word * WORD + lowest_bit(bits)
-                bits &= bits - 1
-                keys[size] = scratch.dense[symbol * LANES + lane] + beam.outside[symbol]
-                size += keys[size] > scratch.lanes[lane]
+        for index in range(live):
+            symbol = scratch.live[index]
+            keys[size] = scratch.dense[symbol * LANES + lane] + beam.outside[symbol]
+            size += keys[size] > scratch.lanes[lane]
         if size > beam.size:
             for filled in range(size):
                 heap_push(keys, values, filled, keys[filled], 0)
@@ -106,3 +95,13 @@ def _raise_floors(tables: Tables, scratch: Scratch, beam: Beam) -> bool:
                 size = heap_drop(keys, values, size)
             scratch.lanes[lane], moved = keys[0] - 1e-9, True
     return moved
+
+
+def prune_rules(tables: Tables, scratch: Scratch, beam: Beam, listed: int) -> int:
+    """Keep the listed rules by which the left child is above the floor in some lane."""
+    floors, kept = load(scratch.lanes, 0), 0
+    for index in range(listed):
+        rule = scratch.rules[kept] = scratch.rules[index]
+        merit = lanes_add(load(scratch.dense, tables.pair_left[rule]), splat(beam.through[rule]))
+        kept += lanes_above(merit, floors) != 0
+    return kept

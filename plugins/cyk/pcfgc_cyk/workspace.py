@@ -97,7 +97,7 @@ class Workspace:
         ]
         given = (tables, weights, arcs, self.columns)
         if threads <= 1 and steps < _STEPS_A_CALL:
-            scratches[0].used[:] = 0
+            scratches[0].used[:3] = 0
             semiring.fill(
                 steps * LANES, *given, scratches[0], beam, blocks[-1], blocks[0], 1, length
             )
@@ -124,7 +124,7 @@ class Workspace:
             earlier = sum(
                 length - b * LANES for other in range(thread) for b in blocks[other::threads]
             )
-            scratches[thread].used[:] = (
+            scratches[thread].used[:3] = (
                 earlier * engine.entries,
                 earlier * LANES * engine.right_children,
                 0,
@@ -167,7 +167,14 @@ class Workspace:
         entries, symbols = self.engine.tables.words * WORD, len(self.engine.symbols) + 1
         dense = empty_vectors(entries)
         dense[:] = zero
-        flags, used = np.zeros(entries, np.uint8), np.zeros(3, np.int64)
         return Scratch(
-            dense, flags, used, empty_vectors(1), np.empty(symbols), np.zeros(symbols, np.int64)
+            dense,
+            np.zeros(entries, np.uint8),
+            np.zeros(4, np.int64),
+            np.empty(entries + LANES, np.uint32),
+            np.empty(len(self.engine.ids.pair) + LANES, np.uint32),
+            np.zeros(symbols, np.int64),
+            empty_vectors(1),
+            np.empty(symbols),
+            np.zeros(symbols, np.int64),
         )
