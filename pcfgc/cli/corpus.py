@@ -1,34 +1,26 @@
 """Runs a job over the input's sentences and writes a record for each."""
 
+import contextlib
+import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from pathlib import Path
+from typing import NoReturn
 
 import attrs
 import click
 
-from pcfgc.batch import ordered_map
+from pcfgc.batch import Pause, open_workers
 from pcfgc.cli.options import gathered
+from pcfgc.cli.output import Output, is_stream, open_stream
+from pcfgc.cli.progress import Bar
+from pcfgc.cli.records import Guarded, Job, Record, adopt
 from pcfgc.cli.report import say
-from pcfgc.files import decode, read_text
+from pcfgc.cli.resume import ResumableFile, describe_run
+from pcfgc.diagnostics import PcfgcError
+from pcfgc.lines import Line, count_lines, line_of, lines_of, open_input
 
-
-class Line(NamedTuple):
-    number: int
-    text: str
-
-
-class Record(NamedTuple):
-    """What a job makes of one line. `output` is text with its line ends, whole or in pieces."""
-
-    output: str | Iterable[str]
-    ok: bool = True
-    note: str | None = None
-    """For standard error."""
-
-
-Job = Callable[[Line], Record]
-"""Called from any thread, and sent to other processes by pickle."""
+__all__ = ["Corpus", "Job", "Line", "Record", "cluster_option", "corpus_options"]
 
 
 @attrs.frozen
@@ -36,29 +28,141 @@ class Corpus:
     sentences: tuple[str, ...]
     input_file: str | None
     jobs: int
+    output_file: str | None = None
+    resume: bool = False
+    cluster: str | None = None
 
-    def lines(self, encoding: str | None) -> Iterator[Line]:
-        texts = list(self.sentences)
-        if self.input_file:
-            texts += read_text(self.input_file, encoding).splitlines()
-        elif not texts:
-            texts = decode(sys.stdin.buffer.read(), "standard input", encoding).splitlines()
-        return (Line(number, text) for number, text in enumerate(texts, 1))
+    @property
+    def to_terminal(self) -> bool:
+        return self.output_file in (None, "-") and sys.stdout.isatty()
 
-    def run(self, job: Job, encoding: str | None, header: str = "", footer: str = "") -> None:
-        """Write every record, and exit with status 1 if any was not ok."""
-        status = 0
-        sys.stdout.write(header)
-        for record in ordered_map(job, self.lines(encoding), self.jobs):
-            sys.stdout.writelines(
-                [record.output] if isinstance(record.output, str) else record.output
-            )
-            if record.note:
-                say(record.note)
-            status |= not record.ok
-        sys.stdout.write(footer)
-        click.get_current_context().exit(status)
+    def run(
+        self,
+        job: Job,
+        encoding: str | None,
+        header: str = "",
+        footer: str = "",
+        *,
+        finish: Callable[[str], str] | None = None,
+        refused: Callable[[Line, str], str] = lambda line, reason: "\n",
+        was_ok: Callable[[str], bool] | None = None,
+    ) -> NoReturn:
+        """Write every record, and exit with status 1 if any was not ok.
 
+        `finish` makes the output out of all the records at once. `refused` gives the record of a
+        line that could not be read, or on which the job raised. Where every record is one line,
+        `was_ok` tells from that line whether it was ok, so that `--resume` need not redo it.
+        """
+        self._check(can_resume=finish is None)
+        with contextlib.ExitStack() as stack:
+            lines = self._lines(encoding, stack)
+            inputs: Iterable[object] = lines
+            output: Output
+            if self.output_file is None or is_stream(self.output_file):
+                output, is_fresh = stack.enter_context(open_stream(self.output_file)), True
+            else:
+                run = describe_run(self.input_file, header, footer)
+                file = ResumableFile(self.output_file, run, self.resume)
+                file.skip(lines)
+                output, is_fresh = stack.enter_context(file), file.is_fresh
+                if file.adopts and was_ok:
+                    inputs = adopt(lines, self.output_file, header, was_ok)
+
+            is_typed = not (self.sentences or self.input_file) and sys.stdin.isatty()
+            bar = stack.enter_context(Bar(self._count, not (self.to_terminal or is_typed)))
+            guarded = Guarded(job, self.cluster is not None)
+            workers = stack.enter_context(open_workers(guarded, self.jobs, self.cluster))
+            writer = _Writer(output, bar, refused, [] if finish else None)
+            writer.write(header if is_fresh else "")
+            for batch in workers.batches(inputs):
+                for line, outcome in batch:
+                    writer.add(line, outcome)
+                output.flush()
+            writer.write(footer)
+            if finish:
+                output.write(_encoded(finish("".join(writer.held or ()))))
+        click.get_current_context().exit(int(output.failed))
+
+    def _check(self, can_resume: bool) -> None:
+        if self.resume and is_stream(self.output_file):
+            raise click.UsageError("--resume needs the file to carry on: give -o FILE")
+        if self.resume and not can_resume:
+            raise click.UsageError("this format is written all at once, and cannot be resumed")
+        refuse_overwriting(self.input_file, self.output_file)
+
+    def _lines(self, encoding: str | None, stack: contextlib.ExitStack) -> Iterator[Line | Pause]:
+        given = map(line_of, itertools.count(1), self.sentences)
+        if self.sentences and self.input_file is None:
+            return given
+        path = "-" if self.input_file is None else self.input_file
+        stream = stack.enter_context(open_input(path))
+        return itertools.chain(given, lines_of(stream, path, encoding, len(self.sentences) + 1))
+
+    def _count(self) -> int | None:
+        if self.input_file is None:
+            return len(self.sentences) or None
+        count = count_lines(self.input_file)
+        return count and count + len(self.sentences)
+
+
+@attrs.frozen
+class _Writer:
+    output: Output
+    bar: Bar
+    refused: Callable[[Line, str], str]
+    held: list[str] | None
+    """Where text is gathered, if it is not to be written yet."""
+
+    def write(self, text: str) -> None:
+        if self.held is None:
+            self.output.write(_encoded(text))
+        else:
+            self.held.append(text)
+
+    def add(self, line: Line, outcome: Record | str) -> None:
+        if isinstance(outcome, str):
+            outcome = Record(self.refused(line, outcome), False, f"line {line.number}: {outcome}")
+        text, ok, note = outcome
+        if isinstance(text, str):
+            self.write(text)
+        elif error := self._write_pieces(iter(text)):
+            ok, note = False, f"line {line.number}: {error}"
+        if self.held is None:
+            self.output.end_record(line, ok)
+        self.output.failed |= not ok
+        if note:
+            self.output.flush()
+            self.bar.clear()
+            say(note)
+        self.bar.update(line.number)
+
+    def _write_pieces(self, pieces: Iterator[str]) -> PcfgcError | None:
+        """A record that may have no end cannot wait to be whole, but a short one does."""
+        while True:
+            some: list[str] = []
+            try:
+                some.extend(itertools.islice(pieces, 256))
+            except PcfgcError as error:
+                self.write("".join(some) + "\n")
+                return error
+            if not some:
+                return None
+            self.write("".join(some))
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
+def refuse_overwriting(input_file: str | None, output_file: str | None) -> None:
+    paths = [Path(name) for name in (input_file, output_file) if name and name != "-"]
+    if len(paths) == 2 and all(map(Path.is_file, paths)) and paths[0].samefile(paths[1]):
+        raise PcfgcError(f"{output_file} is the input: writing to it would destroy it")
+
+
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is there."
+)
 
 corpus_options = gathered(
     "corpus",
@@ -67,7 +171,10 @@ corpus_options = gathered(
     click.option(
         "-i", "--input", "input_file", metavar="FILE", help="Read a sentence from each line."
     ),
+    click.option("-o", "--output", "output_file", metavar="FILE", help="Write to a file."),
+    click.option("--resume", is_flag=True, help="Carry on an interrupted -o FILE."),
     click.option(
         "-j", "--jobs", type=click.IntRange(1), default=1, metavar="N", help="Threads to use."
     ),
+    cluster_option,
 )

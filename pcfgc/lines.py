@@ -1,0 +1,211 @@
+"""A corpus as a stream of lines, in flat memory, however the file was saved."""
+
+import codecs
+import contextlib
+import io
+import itertools
+import re
+import select
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from pcfgc.batch import PAUSE, Pause
+from pcfgc.diagnostics import PcfgcError
+from pcfgc.files import FilePath, composed, detect_encoding
+
+LINE_CHARACTERS = 2**24
+
+_BLOCK_BYTES = 2**16
+_SAMPLE_BYTES = 2**16
+_LOOK_AHEAD_BYTES = 2**24
+_BYTES_BETWEEN_PAUSES = 2**23  # bounds what is held for the workers, however long the lines
+_UNDECODED = re.compile("[\ud800-\udfff]")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+codecs.register_error("pcfgc-mark", lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    problem: str | None = None
+    """Why the line could not be read. Its text is then empty."""
+
+
+def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[Line]:
+    """Each line of a file, or of standard input for `-`, without its line end."""
+    with open_input(path) as stream:
+        yield from (line for line in lines_of(stream, path, encoding) if line is not PAUSE)
+
+
+def open_input(path: FilePath) -> contextlib.AbstractContextManager[io.BufferedIOBase]:
+    if path == "-":
+        return contextlib.nullcontext(cast(io.BufferedIOBase, sys.stdin.buffer))
+    try:
+        return Path(path).open("rb")
+    except (OSError, ValueError) as error:
+        raise PcfgcError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+def lines_of(
+    stream: io.BufferedIOBase, path: FilePath, encoding: str | None = None, first: int = 1
+) -> Iterator[Line | Pause]:
+    """The lines, with a `PAUSE` wherever the next may be a while in coming."""
+    name = "standard input" if path == "-" else str(path)
+    head = stream.read1(_BLOCK_BYTES)
+    while len(head) < 4 and not {10, 13} & set(head) and (more := stream.read1(_BLOCK_BYTES)):
+        head += more
+    encoding = encoding or _wide_encoding(head, name)
+    guess = None if encoding else _Guess(stream, name)
+    numbers = itertools.count(first)
+    for texts in _split(_decode(head, stream, encoding)):
+        if texts is PAUSE:
+            yield PAUSE
+            continue
+        if guess:
+            texts = guess.decode(texts)
+        for text, number in zip(texts, numbers, strict=False):
+            yield line_of(number, text, guess.encoding if guess else encoding)
+
+
+def line_of(number: int, text: str, encoding: str | None = "utf-8") -> Line:
+    """From text in which each byte that could not be decoded is a surrogate."""
+    if len(text) > LINE_CHARACTERS:
+        return Line(number, "", f"the line is past the limit of {LINE_CHARACTERS:,} characters")
+    if text.isascii():
+        return Line(number, text)
+    if _UNDECODED.search(text):
+        return Line(number, "", f"the line is not {encoding} text; try --encoding")
+    return Line(number, composed(text.removeprefix("\ufeff")))
+
+
+def count_lines(path: FilePath) -> int | None:
+    """Roughly, for a progress bar. None for a pipe, and where counting would hold up the job."""
+    if path == "-" or not Path(path).is_file() or Path(path).stat().st_size > 2**30:
+        return None
+    with Path(path).open("rb") as file:
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b"")) or None
+
+
+def _wide_encoding(head: bytes, name: str) -> str | None:
+    """UTF-16 or UTF-32, in which lines cannot be found before the bytes are decoded."""
+    if not head.startswith(_WIDE_MARKS) and b"\0" not in head:
+        return None
+    try:
+        encoding = detect_encoding(head, name)
+    except PcfgcError:
+        if _is_utf8(head.rpartition(b"\n")[0] or head):  # a stray NUL spoils only its own line
+            return None
+        raise
+    return encoding if codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")) else None
+
+
+def _decode(head: bytes, stream: io.BufferedIOBase, encoding: str | None) -> Iterator[str | Pause]:
+    """Without an encoding, bytes that are not UTF-8 are kept, as surrogates, for `_Guess`."""
+    try:
+        "".encode(encoding or "utf-8")  # refuses codecs that are not for text
+    except LookupError:
+        raise PcfgcError(f"there is no encoding named {encoding!r}") from None
+    errors = "pcfgc-mark" if encoding else "surrogateescape"
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8")(errors)
+    block, held, is_file = head, 0, stream.seekable()
+    try:
+        while block:
+            yield decoder.decode(block)
+            held += len(block)
+            if held > _BYTES_BETWEEN_PAUSES or not (is_file or _is_ready(stream)):
+                held = 0
+                yield PAUSE
+            block = stream.read1(_BLOCK_BYTES)
+        yield decoder.decode(b"", True)
+    except UnicodeError as error:
+        raise PcfgcError(f"the input is not {encoding} text ({error}); try --encoding") from None
+
+
+def _is_ready(stream: io.BufferedIOBase) -> bool:
+    try:
+        return bool(select.select([stream], [], [], 0)[0])
+    except (OSError, ValueError):  # Windows cannot ask that of a pipe
+        return False
+
+
+def _split(blocks: Iterator[str | Pause]) -> Iterator[list[str] | Pause]:
+    """Whole lines. Of one that is too long, only enough is kept to show that."""
+    opened: list[str] = []
+    length, after_return = 0, False
+    for block in blocks:
+        if block is PAUSE:
+            yield PAUSE
+        elif block:
+            # A line that ends in \r is given at once, and not when the next byte has come.
+            text = block.removeprefix("\n") if after_return else block
+            after_return = block.endswith("\r")
+            first, *rest = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+            if length <= LINE_CHARACTERS:
+                opened.append(first)
+                length += len(first)
+            if rest:
+                yield ["".join(opened), *rest[:-1]]
+                opened, length = rest[-1:], len(rest[-1])
+    if (last := "".join(opened)).removeprefix("\ufeff"):
+        yield [last]
+
+
+class _Guess:
+    """The encoding of a stream that has been ASCII so far, judged from its other lines alone.
+
+    A file's are gathered by looking ahead. A pipe cannot wait, so its guess improves as it goes.
+    """
+
+    def __init__(self, stream: io.BufferedIOBase, name: str) -> None:
+        self.encoding = "utf-8"
+        self._stream = stream
+        self._name = name
+        self._sample: list[bytes] = []
+        self._size = 0
+
+    def decode(self, texts: list[str]) -> list[str]:
+        if all(map(str.isascii, texts)):
+            return texts
+        data = [text.encode("utf-8", "surrogateescape") for text in texts]
+        if self._size < _SAMPLE_BYTES:
+            self._learn(data)
+        if self.encoding == "utf-8":
+            return texts
+        return [
+            text if len(text) > LINE_CHARACTERS else line.decode(self.encoding, "pcfgc-mark")
+            for text, line in zip(texts, data, strict=True)
+        ]
+
+    def _learn(self, lines: list[bytes]) -> None:
+        for line in itertools.chain(lines, self._lines_ahead()):
+            if not line.isascii():
+                self._sample.append(line)
+                self._size += len(line)
+                if self._size >= _SAMPLE_BYTES:
+                    break
+        if self._stream.seekable():
+            self._size = _SAMPLE_BYTES
+        self.encoding = "utf-8"
+        if 2 * sum(map(_is_utf8, self._sample)) < len(self._sample):
+            with contextlib.suppress(PcfgcError):  # binary lines cost only their own records
+                found = detect_encoding(b"\n".join(self._sample)[: 2 * _SAMPLE_BYTES], self._name)
+                if b"a\n".decode(found, "replace") == "a\n":
+                    self.encoding = found
+
+    def _lines_ahead(self) -> Iterator[bytes]:
+        for read in range(0, _LOOK_AHEAD_BYTES if self._stream.seekable() else 0, _BLOCK_BYTES):
+            place = self._stream.tell()
+            self._stream.seek(place + read)
+            block = self._stream.read(_BLOCK_BYTES)
+            self._stream.seek(place)
+            if not block:
+                return
+            if not block.isascii():
+                yield from (block + b"?").splitlines()[1:-1]  # the outer two may be cut
+
+
+def _is_utf8(data: bytes) -> bool:
+    return not _UNDECODED.search(data.decode("utf-8", "surrogateescape"))
