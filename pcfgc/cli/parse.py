@@ -1,5 +1,6 @@
 """`pcfgc parse`."""
 
+import json
 import shutil
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -19,6 +20,7 @@ from pcfgc.parser import Parser
 from pcfgc.render.answers import Answer, Query
 from pcfgc.render.documents import FORMATS, Document
 from pcfgc.render.terminal import WIDTH
+from pcfgc.result import Result
 
 _TREES_ON_A_PAGE = 3
 
@@ -35,16 +37,31 @@ class ParseJob:
 
     def __call__(self, line: Line) -> Record:
         parse = self.parser.parse_tagged if self.tagged else self.parser.parse
-        answer = self.query.answer(parse(line.text, self.threads), line.number)
+        result = parse(line.text, self.threads)
+        answer = self.query.answer(result, line.number)
         pieces = self.write(answer)
         output = pieces if self.query.k is None else "".join(pieces)
-        notes = "\n".join(f"line {line.number}: {note}" for note in self._notes(answer) if note)
-        return Record(output, answer.error is None, notes or None)
+        notes = (f"line {line.number}: {note}" for note in self._notes(answer, result) if note)
+        return Record(output, answer.error is None, "\n".join(notes) or None)
 
-    def _notes(self, answer: Answer) -> Iterator[str | None]:
+    def refused(self, line: Line, reason: str) -> str:
+        exact = self.parser.backend.exact
+        return "".join(
+            self.write(Answer(self.query, line.number, line.text.split(), exact, error=reason))
+        )
+
+    @property
+    def was_ok(self) -> Callable[[str], bool] | None:
+        """How to tell from a record's one line, where it has just one, that all went well."""
+        if self.format == "jsonl":
+            return lambda text: json.loads(text)["error"] is None
+        is_plain = attrs.evolve(self.query, symbols=False) in (Query(), Query(decode="mbr"))
+        return (lambda text: bool(text.strip())) if self.format == "brackets" and is_plain else None
+
+    def _notes(self, answer: Answer, result: Result) -> Iterator[str | None]:
         """What the format has no place for, or would show only once the file is opened."""
         if self.verbose:
-            yield answer.attempt(lambda: f"backend {answer.result.backend}")
+            yield answer.attempt(lambda: f"backend {result.backend}")
         if self.format == "brackets":
             yield from answer.remarks()
         elif self.format not in ("text", "jsonl"):
@@ -94,6 +111,9 @@ def command(
     if k is None and not every:
         k = _TREES_ON_A_PAGE if format == "html" and questions["decode"] == "best" else 1
     query, parser = Query(k=k, **questions), settings.parser(source)
-    write, header, footer, finish = Document.of(format, query, parser.compiled, terminal_width())
+    width = terminal_width() if corpus.output_file is None else WIDTH
+    write, header, footer, finish = Document.of(format, query, parser.compiled, width)
     job = ParseJob(parser, query, format, write, tagged, verbose, corpus.jobs)
-    corpus.run(job, source.encoding, header, footer, **({"finish": finish} if finish else {}))
+    corpus.run(
+        job, source.encoding, header, footer, finish=finish, refused=job.refused, was_ok=job.was_ok
+    )

@@ -51,7 +51,7 @@ class Query:
 
     def answer(self, result: Result, number: int = 1) -> "Answer":
         """A question that is past a limit has None for its answer, and sets `error`."""
-        answer = Answer(self, result, number)
+        answer = Answer(self, number, result.tokens, result.exact, result)
         parses = answer.attempt(lambda: self._parses(result))
         if parses == []:
             answer.error, answer.count = result.error, 0
@@ -99,11 +99,16 @@ def _partial(result: Result) -> list[Scored]:
 
 @define
 class Answer:
-    """`parses` can be read only once. There may be parses beside an `error`: see `is_partial`."""
+    """`parses` can be read only once, and may stand beside an `error`.
+
+    A line that could not be read as a sentence has an error and no `result`.
+    """
 
     query: Query
-    result: Result
     number: int
+    tokens: list[str]
+    exact: bool
+    result: Result | None = None
     parses: Iterable[Scored] = ()
     inside: float | None = None
     count: Count | None = None
@@ -123,7 +128,7 @@ class Answer:
     @property
     def sentence(self) -> str:
         """As a heading: a long one is cut short."""
-        text = " ".join(self.result.tokens) or "ε"
+        text = " ".join(self.tokens) or "ε"
         return text if len(text) <= _LONGEST_HEADING else text[:_LONGEST_HEADING] + " ..."
 
     def remarks(self) -> list[str]:

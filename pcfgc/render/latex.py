@@ -1,5 +1,6 @@
 """Trees for LaTeX's forest package: one document, with a page for each tree."""
 
+import re
 from collections.abc import Iterator
 
 from pcfgc.render.answers import Answer
@@ -30,9 +31,9 @@ _NAMED = {
 _ESCAPES = str.maketrans(
     {char: "\\" + char for char in "{}$&#_%"}
     | {char: f"\\{name}{{}}" for char, name in _NAMED.items()}
-    | {char: char + "{}" for char in "-,"}  # or two would make a dash, or a quotation mark
     | {"ε": r"$\varepsilon$"}
 )
+_LIGATURE = re.compile(r"([-,])(?=\1)")  # two would make a dash, or a quotation mark
 
 
 def tree_latex(tree: Tree) -> str:
@@ -72,4 +73,6 @@ def _text(text: str) -> str:
 
 
 def _escape(text: str) -> str:
-    return text if text.isalnum() and "ε" not in text else one_line(text).translate(_ESCAPES)
+    if text.isalnum() and "ε" not in text:
+        return text
+    return _LIGATURE.sub(r"\1{}", one_line(text).translate(_ESCAPES))

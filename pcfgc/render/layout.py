@@ -25,12 +25,12 @@ class Nodes(NamedTuple):
             node, siblings, depth = pending.pop()
             siblings.append(len(texts))
             depths.append(depth)
-            children.append(own := [])
+            children.append([])
             if isinstance(node, Tree):
                 texts.append(one_line(node.label))
                 kinds.append(NODE)
                 for child in node.children[::-1] or (None,):
-                    pending.append((child, own, depth + 1))
+                    pending.append((child, children[-1], depth + 1))
             else:
                 texts.append("ε" if node is None else one_line(node))
                 kinds.append(EMPTY if node is None else WORD)

@@ -10,10 +10,18 @@ for (const bench of document.querySelectorAll(".bench")) {
   };
   const choose = (span) => {
     only("chosen", [cell(span)]);
+    reveal(span);
     for (const panel of bench.querySelectorAll(".panel")) {
       panel.hidden = panel.dataset.span !== span;
       if (!panel.hidden) showWay(panel.querySelector("li"));
     }
+  };
+  const reveal = (span) => {
+    const [frame, place] = [bench.firstElementChild, cell(span)].map((e) => e.getBoundingClientRect());
+    bench.firstElementChild.scrollBy(
+      Math.max(place.right - frame.right + 20, Math.min(place.left - frame.left, 0)),
+      Math.max(place.bottom - frame.bottom + 20, Math.min(place.top - frame.top - 30, 0)),
+    );
   };
   const onChoice = (event) => {
     const span = event.target.closest("td[data-span], button")?.dataset.span;

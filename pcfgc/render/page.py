@@ -11,8 +11,9 @@ from pcfgc.render.answers import Answer
 from pcfgc.render.chart import CykChart
 from pcfgc.render.differences import differing_nodes
 from pcfgc.render.escaping import escape_markup
-from pcfgc.render.svg import tree_svg
+from pcfgc.render.svg import size_of, tree_svg
 from pcfgc.render.tables import chart_panels, chart_table, rules_table
+from pcfgc.result import Result
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 _CHART_KEY = (
@@ -48,19 +49,23 @@ def header(grammar: Grammar) -> str:
 def write_html(answer: Answer) -> Iterator[str]:
     yield f'<section class="sentence" id="sentence-{answer.number}">\n'
     yield from trees_html(answer)
-    try:
-        chart = answer.chart or CykChart(answer.result, answer.query.symbols)
-    except LimitError as error:
-        yield f'<h3>Chart</h3><p class="key">Not shown: {escape_markup(str(error))}.</p>\n'
-    else:
-        if chart.tokens:
-            yield f'<h3>Chart</h3><p class="key">{_CHART_KEY}</p>\n<div class="bench">'
-            yield f'<div class="scroll">{chart_table(chart)}</div>\n<aside aria-live="polite">'
-            yield from chart_panels(chart)
-            yield "</aside></div>\n"
+    if answer.result and answer.tokens:
+        yield from _chart(answer, answer.result)
     if answer.trace:
         yield f"<h3>Earley’s sets</h3><pre>{escape_markup(str(answer.trace))}</pre>\n"
     yield "</section>\n"
+
+
+def _chart(answer: Answer, result: Result) -> Iterator[str]:
+    try:
+        chart = answer.chart or CykChart(result, answer.query.symbols)
+    except LimitError as error:
+        yield f'<h3>Chart</h3><p class="key">Not shown: {escape_markup(str(error))}.</p>\n'
+        return
+    yield f'<h3>Chart</h3><p class="key">{_CHART_KEY}</p>\n<div class="bench">'
+    yield f'<div class="scroll">{chart_table(chart)}</div>\n<aside aria-live="polite">'
+    yield from chart_panels(chart)
+    yield "</aside></div>\n"
 
 
 def trees_html(answer: Answer) -> Iterator[str]:
@@ -73,16 +78,17 @@ def trees_html(answer: Answer) -> Iterator[str]:
     first = list(islice(captioned, 2))
     if len(first) > 1:
         yield (
-            '<p class="key"><mark>Marked</mark> constituents are those that #1 lacks; '
-            "in #1, those that #2 lacks.</p>\n"
+            '<p class="key"><mark>Marked</mark> constituents are where a tree differs from #1, '
+            "and #1 from #2.</p>\n"
         )
     yield '<div class="trees">'
     for index, (tree, caption) in enumerate(chain(first, captioned)):
         marked = differing_nodes(tree, first[index == 0][0]) if len(first) > 1 else ()
         name, _, weight = caption.partition("  ")
+        picture = tree_svg(tree, marked)
         yield (
-            f"<figure><figcaption><b>{name}</b> {weight}</figcaption>"
-            f"{tree_svg(tree, marked)}</figure>\n"
+            f'<figure style="--width: {size_of(picture)[0]}px">'
+            f"<figcaption><b>{name}</b> {weight}</figcaption>{picture}</figure>\n"
         )
     yield "</div>\n"
 

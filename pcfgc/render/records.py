@@ -19,14 +19,14 @@ def record(result: Result, **query: Any) -> dict[str, Any]:
 
 
 def write_jsonl(answer: Answer) -> Iterator[str]:
-    yield f'{{"tokens": {_json(answer.result.tokens)}, "parses": ['
+    yield f'{{"tokens": {to_json(answer.tokens)}, "parses": ['
     for index, parse in enumerate(_parses(answer)):
-        yield ", " + _json(parse) if index else _json(parse)
-    yield f"], {_json(_ending(answer))[1:]}\n"
+        yield ", " + to_json(parse) if index else to_json(parse)
+    yield f"], {to_json(_ending(answer))[1:]}\n"
 
 
 def write_brackets(answer: Answer) -> Iterator[str]:
-    """One line, empty if there is no tree. Where several were asked for, an empty line ends them."""
+    """One line, empty if there is no tree. A list of several ends with an empty line."""
     tree = None
     for tree, _ in answer.parses:
         yield printable(str(tree)) + "\n"
@@ -44,9 +44,10 @@ def _ending(answer: Answer) -> dict[str, Any]:
         fields["inside"] = answer.inside
     if answer.query.count:
         fields["count"] = "inf" if answer.count == math.inf else answer.count
-    return fields | {"exact": answer.result.exact, "error": answer.error}
+    return fields | {"exact": answer.exact, "error": answer.error}
 
 
-def _json(value: object) -> str:
+def to_json(value: object) -> str:
+    """On one line, with letters of every script as they are and control characters escaped."""
     text = _encode(value)
     return text if text.isprintable() else CONTROL.sub(lambda c: f"\\u{ord(c[0]):04x}", text)

@@ -36,11 +36,16 @@ def stack(pictures: str) -> str:
     """One SVG document from pictures that take a line each."""
     placed, width, height = [], 1, _MARGIN
     for picture in pictures.splitlines():
-        size = _SIZE.match(picture)
-        assert size
+        across, down = size_of(picture)
         placed.append(f'\n<g transform="translate(0 {height})">{picture}</g>')
-        width, height = max(width, int(size[1])), height + int(size[2])
+        width, height = max(width, across), height + down
     return _figure(width, height + _MARGIN, "".join(placed) + "\n") + "\n"
+
+
+def size_of(picture: str) -> tuple[int, int]:
+    size = _SIZE.match(picture)
+    assert size
+    return int(size[1]), int(size[2])
 
 
 def _note(text: str, style: str = "") -> str:
@@ -65,7 +70,7 @@ def _tree(nodes: Nodes, marked: Collection[int]) -> tuple[int, int, str]:
     texts, kinds, depths, children = nodes
     centres, width = nodes.place(_measure, _GAP)
     last = max(depths) * _ROW
-    branches, marked_branches, drops, labels, words, pills = [], [], [], [], [], []
+    branches, marked_branches, drops, labels, words, pills = (list[str]() for _ in range(6))
     for node, x in enumerate(centres):
         y, text = depths[node] * _ROW, escape_markup(texts[node])
         if kinds[node] != NODE:

@@ -83,7 +83,7 @@ def _cell(chart: CykChart, start: int, end: int) -> str:
 
 
 def _entry(entry: Entry) -> str:
-    kind = " best" * entry.in_best + " helper" * entry.is_helper
+    kind = " best" * entry.in_best + " helper" * entry.is_hidden
     return (
         f'<div class="entry{kind}"><b>{escape_markup(entry.label)}</b> '
         f"<span>{write_weight(entry.logprob, 3)}</span></div>"
