@@ -36,6 +36,11 @@ class Chart:
         self.grammar = grammar
         self.lattice = lattice
 
+    def _repr_html_(self) -> str:
+        from pcfgc.render.notebook import chart_html
+
+        return chart_html(self)
+
     def ways(self, item: Item) -> Iterable[Way]:
         """Each way to build a nonterminal's item; none if it cannot be built."""
         raise NotImplementedError

@@ -22,6 +22,9 @@ class Pass(Component):
     keeps_weights: ClassVar[bool] = True
     """False if the pass changes the weight of some tree on purpose."""
 
+    proofread: ClassVar[bool] = True
+    """Whether to check that the recipes spell derivations. A well-tested pass can save the time."""
+
     def apply(self, grammar: Grammar) -> Grammar:
         raise NotImplementedError
 
@@ -75,6 +78,9 @@ class Tag(NamedTuple):
 
 class Tagger(Component):
     """Puts tokens in classes such as `<noun>`. A grammar names one with `%tagger`."""
+
+    only_unread: ClassVar[bool] = False
+    """True to tag only the tokens that no word, phrase, pattern or earlier tagger has covered."""
 
     def prepare(self, grammar: Grammar) -> Callable[[Sequence[str]], Iterable[Tag]]:
         """A thread-safe function that tags a sentence. Classes the grammar lacks are ignored."""

@@ -11,6 +11,7 @@ from pcfgc.diagnostics import LimitError, PcfgcError, PluginError
 from pcfgc.extensions import Pass
 from pcfgc.grammar import Grammar
 from pcfgc.origins import Derived
+from pcfgc.proofread import find_misspelling
 from pcfgc.properties import Property
 from pcfgc.registry import Plugins
 from pcfgc.verify import find_flaw
@@ -103,7 +104,7 @@ def run_pass(step: Pass, grammar: Grammar) -> Grammar:
             f"the pass {step.name} failed: {type(error).__name__}: {error}"
         ) from error
     if result is not grammar:
-        if flaw := _flaw_in_output(result, grammar):
+        if flaw := _flaw_in_output(result, grammar, step.proofread):
             raise PluginError(f"the pass {step.name} returned a malformed grammar: {flaw}")
         assert isinstance(result.origin, Derived)
         origin = evolve(result.origin, made_by=str(step), keeps_weights=step.keeps_weights)
@@ -114,10 +115,14 @@ def run_pass(step: Pass, grammar: Grammar) -> Grammar:
     return result
 
 
-def _flaw_in_output(result: object, grammar: Grammar) -> str | None:
+def _flaw_in_output(result: object, grammar: Grammar, proofread: bool) -> str | None:
     if not isinstance(result, Grammar):
         return f"it is a {type(result).__name__}; return Rewrite.finish()"
     stages = result.stages
     if grammar not in stages:
         return "it was not made from the pass's input by a Rewrite"
-    return next(filter(None, map(find_flaw, stages[stages.index(grammar) + 1 :])), None)
+    for stage in stages[stages.index(grammar) + 1 :]:
+        assert isinstance(stage.origin, Derived)
+        if flaw := find_flaw(stage) or (proofread and find_misspelling(stage, stage.origin)):
+            return flaw
+    return None

@@ -88,6 +88,11 @@ class Result:
     def __repr__(self) -> str:
         return f"<Result {self.best or self.error}>"
 
+    def _repr_html_(self) -> str:
+        from pcfgc.render.notebook import result_html
+
+        return result_html(self)
+
     @_lazy
     def lattice(self) -> Lattice:
         return self.parser.scanner.lattice(self._given)

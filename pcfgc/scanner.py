@@ -97,7 +97,7 @@ class Scanner:
 
     def unread(self, tokens: Sequence[Token], lattice: Lattice) -> str | None:
         """Names the first few tokens that no arc covers."""
-        covered = {place for arc in lattice.arcs for place in range(arc.start, arc.end)}
+        covered = _covered(lattice.arcs)
         missing = [place for place in range(len(tokens)) if place not in covered]
         said = [self._complaint(tokens[place], place) for place in missing[:3]]
         return "; ".join(said + [f"and {len(missing) - 3} more"] * (len(missing) > 3)) or None
@@ -123,9 +123,25 @@ class Scanner:
             folded.setdefault(self._fold(word), []).append(terminal)
         return folded
 
-    def _arcs(self, tokens: Sequence[Token], words: list[str]) -> Iterator[Arc]:
-        folded = list(map(self._fold, words))
+    def _arcs(self, tokens: Sequence[Token], words: list[str]) -> list[Arc]:
         given = {place for place, token in enumerate(tokens) if not isinstance(token, str)}
+        arcs = list(self._literal_arcs(tokens, words, given))
+        for tagger, tag in zip(self.taggers, self._tag_functions, strict=True):
+            closed = given | _covered(arcs) if tagger.only_unread else given
+            for start, end, name, weight in tag(words):
+                if not (0 <= start < end <= len(words) and 0 <= weight < math.inf):
+                    raise PluginError(
+                        f"the tagger {tagger.name} gave <{name}> a bad span or weight"
+                    )
+                if weight and name in self._classes and closed.isdisjoint(range(start, end)):
+                    text = self._joiner.join(words[start:end])
+                    arcs.append(Arc(start, end, self._classes[name], math.log(weight), text))
+        return arcs
+
+    def _literal_arcs(
+        self, tokens: Sequence[Token], words: list[str], given: set[int]
+    ) -> Iterator[Arc]:
+        folded = list(map(self._fold, words))
         for place, (token, word) in enumerate(zip(tokens, words, strict=True)):
             if not isinstance(token, str):
                 yield from self._given_arcs(token, word, place)
@@ -136,15 +152,6 @@ class Scanner:
                 end = place + len(pieces)
                 if folded[place:end] == pieces and given.isdisjoint(range(place, end)):
                     yield Arc(place, end, terminal, 0.0, self._joiner.join(words[place:end]))
-        for tagger, tag in zip(self.taggers, self._tag_functions, strict=True):
-            for start, end, name, weight in tag(words):
-                if not (0 <= start < end <= len(words) and 0 <= weight < math.inf):
-                    raise PluginError(
-                        f"the tagger {tagger.name} gave <{name}> a bad span or weight"
-                    )
-                if weight and name in self._classes and given.isdisjoint(range(start, end)):
-                    text = self._joiner.join(words[start:end])
-                    yield Arc(start, end, self._classes[name], math.log(weight), text)
 
     def _given_arcs(self, token: Tagged, word: str, place: int) -> Iterator[Arc]:
         for tag, weight in token.weights.items():
@@ -154,6 +161,10 @@ class Scanner:
             known = self._classes.get(_GIVEN + tag, self._classes.get(tag, self._words.get(tag)))
             if weight and known is not None:
                 yield Arc(place, place + 1, known, math.log(weight), word)
+
+
+def _covered(arcs: Sequence[Arc]) -> set[int]:
+    return {place for arc in arcs for place in range(arc.start, arc.end)}
 
 
 def words_of(tokens: Sequence[Token]) -> list[str]:

@@ -10,7 +10,7 @@ def nearest(word: str, known: Collection[str], similarity: float = 0.5) -> str |
     """The known word closest to `word`, if one has at least that share of letters in place."""
     match = process.extractOne(
         word,
-        known,
+        list(known),
         scorer=OSA.normalized_similarity,
         processor=str.casefold,
         score_cutoff=similarity,

@@ -70,6 +70,7 @@ class GrammarFile:
         )
         if warn:
             report(grammar.written.notes)
+        click.get_current_context().meta["grammar"] = grammar  # for --resume
         return grammar
 
 

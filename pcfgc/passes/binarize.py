@@ -17,6 +17,7 @@ class Binarize(Pass):
 
     name = "binarize"
     ensures = ("binary",)
+    proofread = False
 
     direction: Literal["left", "right"] = "left"
 

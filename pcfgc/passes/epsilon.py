@@ -21,6 +21,7 @@ class Epsilon(Pass):
 
     name = "epsilon"
     ensures = ("epsilon_free",)
+    proofread = False
 
     def apply(self, grammar: Grammar) -> Grammar:
         if grammar.properties.epsilon_free:

@@ -15,6 +15,7 @@ class Normalize(Pass):
 
     name = "normalize"
     ensures = ("proper",)
+    proofread = False
 
     def apply(self, grammar: Grammar) -> Grammar:
         new, facts = Rewrite(grammar), grammar.analysis

@@ -13,6 +13,7 @@ class Terminals(Pass):
 
     name = "terminals"
     ensures = ("lifted",)
+    proofread = False
 
     def apply(self, grammar: Grammar) -> Grammar:
         new = Rewrite(grammar)

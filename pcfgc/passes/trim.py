@@ -11,6 +11,7 @@ class Trim(Pass):
 
     name = "trim"
     ensures = ("trim",)
+    proofread = False
 
     def apply(self, grammar: Grammar) -> Grammar:
         new = Rewrite(grammar)

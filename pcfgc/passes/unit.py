@@ -16,6 +16,7 @@ class Unit(Pass):
 
     name = "unit"
     ensures = ("unit_free",)
+    proofread = False
 
     def apply(self, grammar: Grammar) -> Grammar:
         if grammar.properties.unit_free:

@@ -17,6 +17,7 @@ class UnitCycles(Pass):
 
     name = "unit-cycles"
     ensures = ("unit_acyclic",)
+    proofread = False
 
     def apply(self, grammar: Grammar) -> Grammar:
         new, cyclic = Rewrite(grammar), grammar.analysis.cyclic_unit_rules

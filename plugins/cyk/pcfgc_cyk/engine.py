@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcfgc.arrays import Floats, Ints, group_by, max_by, row_of
+from pcfgc.hypergraph import reachable
 from pcfgc.plugin import Grammar
 from pcfgc_cyk.layout import WORD, Numbers, Tables
 from pcfgc_cyk.pruning import estimate_outside
@@ -34,7 +35,8 @@ class Engine:
             for kind in (grammar.is_lexical, grammar.is_unit, grammar.arity == 2)
         )
         is_wide = np.zeros(size, bool)
-        is_wide[grammar.lhs[units]] = is_wide[grammar.lhs[pairs]] = True
+        is_wide[grammar.lhs[pairs]] = True
+        is_wide = reachable(is_wide, grammar.first_child[units], grammar.lhs[units])
         parents, lefts, rights = (
             grammar.lhs[pairs],
             grammar.first_child[pairs],
@@ -68,7 +70,7 @@ class Engine:
         order = order[np.lexsort((lefts[order], row_of(pair_first)))]
         pair_hook = base + hook_of[order]
         word_first, word_order = group_by(grammar.first_child[words], size)
-        unit_first, unit_order = group_by(local[grammar.first_child[units]], len(inner))
+        unit_first, unit_order = group_by(local[grammar.first_child[units]], count)
         self.ids = ids = Numbers(words[word_order], units[unit_order], pairs[order])
         self.tables = Tables(
             len(inner),
@@ -80,6 +82,7 @@ class Engine:
             _small(local[grammar.lhs[ids.word]]),
             _small(unit_first),
             _small(local[grammar.lhs[ids.unit]]),
+            is_wide[self.symbols],
             _small(pair_first[: count + 1]),
             _small(pair_first[count:]),
             _small(local[lefts[order]]),

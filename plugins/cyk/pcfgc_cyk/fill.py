@@ -173,16 +173,27 @@ def _list_rules(
     if PRUNE:
         size = prune_rules(tables, scratch, beam, size)
     scratch.used[3] += 1
+    pending = 0
     for arc in range(arcs.first[end], arcs.first[end + 1]):
         terminal = arcs.terminal[arc]
         for entry in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
-            tag = tables.word_parent[entry]
-            if scratch.listed[tag] != scratch.used[3]:
-                scratch.listed[tag] = scratch.used[3]
-                for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
-                    rules[size] = rule
-                    size += flags[tables.pair_left[rule]]
+            pending = _note_tag(tables, scratch, pending, tables.word_parent[entry])
+    while pending:
+        pending -= 1
+        tag = scratch.tags[pending]
+        for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
+            rules[size] = rule
+            size += flags[tables.pair_left[rule]]
+        for rule in range(tables.unit_first[tag], tables.unit_first[tag + 1]):
+            pending = _note_tag(tables, scratch, pending, tables.unit_parent[rule])
     return size
+
+
+def _note_tag(tables: Tables, scratch: Scratch, pending: int, tag: int) -> int:
+    if tables.is_wide[tag] or scratch.listed[tag] == scratch.used[3]:
+        return pending
+    scratch.listed[tag], scratch.tags[pending] = scratch.used[3], tag
+    return pending + 1
 
 
 def _hang_hooks(tables: Tables, weights: Numbers, scratch: Scratch, rules: int) -> None:

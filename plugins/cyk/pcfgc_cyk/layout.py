@@ -33,7 +33,8 @@ class Tables(NamedTuple):
     word_parent: Buffer
     unit_first: Buffer  # by child
     unit_parent: Buffer
-    wide_first: Buffer  # by left child: the binary rules whose right child has inner structure
+    is_wide: Buffer  # by symbol: may span more than one arc
+    wide_first: Buffer  # by left child: the binary rules whose right child is wide
     narrow_first: Buffer  # by right child: the rest, which only the next word can bring to life
     pair_left: Buffer
     pair_hook: Buffer
@@ -74,6 +75,7 @@ class Scratch(NamedTuple):
     used: Buffer  # slots, right children, whether a number left float64's safe range, columns
     live: Buffer
     rules: Buffer
+    tags: Buffer
     listed: Buffer  # by tag: the column for which its rules were last listed
     lanes: Buffer
     heap_keys: Buffer

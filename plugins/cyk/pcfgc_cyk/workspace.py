@@ -173,6 +173,7 @@ class Workspace:
             np.zeros(4, np.int64),
             np.empty(entries + LANES, np.uint32),
             np.empty(len(self.engine.ids.pair) + LANES, np.uint32),
+            np.empty(symbols, np.int64),
             np.zeros(symbols, np.int64),
             empty_vectors(1),
             np.empty(symbols),

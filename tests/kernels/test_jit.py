@@ -1,0 +1,87 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from pcfgc.kernels import Kernel, lanes
+from pcfgc.kernels.lanes import (
+    copy_eight,
+    count_bits,
+    flag_bits,
+    lanes_above,
+    lanes_add,
+    lanes_keep,
+    lanes_log_add,
+    lanes_max,
+    lanes_multiply,
+    lanes_sum,
+    load,
+    lowest_bit,
+    splat,
+    store,
+)
+
+
+def use_every_primitive(given, flags, vectors, numbers):
+    a, b = load(given, 0), load(given, 1)
+    store(vectors, 0, lanes_max(a, b))
+    store(vectors, 1, lanes_log_add(a, b))
+    store(vectors, 2, lanes_keep(lanes_add(a, b), lanes_above(a, b), lanes_multiply(b, splat(2.0))))
+    copy_eight(numbers, 9, numbers, 0, 5)
+    bits = flag_bits(flags, 1)
+    return lanes_sum(load(given, 2)), bits, count_bits(bits), lowest_bit(bits)
+
+
+@pytest.mark.parametrize("mode", ["always", "never"])
+def test_primitives_agree_with_numpy(mode, monkeypatch):
+    monkeypatch.setenv("PCFGC_JIT", mode)
+    given = np.random.default_rng(0).normal(size=(3, 8))
+    given[0, :2] = given[1, 1:3] = -np.inf
+    flags, vectors, numbers = (
+        np.zeros(64, np.uint8),
+        lanes.empty_vectors(3),
+        np.arange(20, dtype=np.uint32),
+    )
+    flags[[3, 34, 63]] = 1
+    a, b, c = given
+    found = Kernel(use_every_primitive)(1, given.ravel(), flags, vectors, numbers)
+    assert found == (pytest.approx(c.sum()), 2**31 + 4, 2, 2)
+    assert np.allclose(
+        vectors.reshape(3, 8), [np.maximum(a, b), np.logaddexp(a, b), np.where(a > b, a + b, 2 * b)]
+    )
+    assert numbers[8:18].tolist() == [8, *range(5, 13), 17]
+    assert vectors.ctypes.data % 64 == 0
+
+
+def python(code, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | environment
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_a_toy_job_imports_neither_numba_nor_scipy():
+    code = (
+        "import pcfgc, sys; result = pcfgc.Parser(pcfgc.load('cycles')).parse('well yes');"
+        "result.best, result.inside, result.count; print({'numba', 'scipy'} & set(sys.modules))"
+    )
+    assert python(code, PCFGC_JIT="").stdout == "set()\n"
+
+
+def test_compiling_is_announced_once_and_again_after_a_helper_changes(tmp_path):
+    (tmp_path / "helpers.py").write_text("def step(x):\n    return x + 1\n")
+    (tmp_path / "kernel.py").write_text(
+        "from helpers import step\ndef run(x):\n    return step(x)\n"
+    )
+    code = "import kernel; from pcfgc.kernels import Kernel; print(Kernel(kernel.run)(1e9, 1))"
+
+    def run():
+        done = python(code, PYTHONPATH=str(tmp_path), PCFGC_JIT="")
+        return done.stdout, "compiling kernels" in done.stderr
+
+    assert [run(), run()] == [("2\n", True), ("2\n", False)]
+    (tmp_path / "helpers.py").write_text("def step(x):\n    return x + 10\n")
+    assert run() == ("11\n", True)

@@ -1,0 +1,151 @@
+"""What the built-in backends must do beyond the oracle's short sentences."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+
+import pcfgc
+from pcfgc.plugin import Arc, Item, Kind, Lattice
+from pcfgc.testing import check_backend, random_grammar
+
+exact_backends = pytest.mark.parametrize("backend", ["cyk", "earley"])
+
+
+@pytest.mark.parametrize("backend", ["auto", "cyk", "earley", "pruned-cyk(beam=1,threshold=0.1)"])
+def test_conformance(backend):
+    check_backend(backend, range(300, 315))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_backends_agree_on_long_weighted_lattices(seed):
+    grammar, rng = random_grammar(seed), random.Random(seed)
+    length, words = rng.randint(9, 26), grammar.names(Kind.WORD)
+    arcs = [
+        Arc(start, end, terminal, -rng.random(), word)
+        for start in range(length)
+        for end in range(start + 1, min(start + 3, length) + 1)
+        for word, terminal in words.items()
+        if rng.random() < 0.8 / (end - start) ** 2
+    ]
+    passes = rng.choice(["", "binarize(direction=right)"])
+    cyk, earley = (
+        pcfgc.Parser(grammar, name, passes).parse_lattice(Lattice.of_arcs(length, arcs))
+        for name in ("cyk", "earley")
+    )
+    assert cyk.inside == pytest.approx(earley.inside)
+    assert cyk.count == earley.count
+    assert [p.logprob for p in cyk.k_best(30)] == pytest.approx(
+        [p.logprob for p in earley.k_best(30)]
+    )
+    assert np.allclose(cyk.expected_counts, earley.expected_counts)
+    assert cyk.posteriors == pytest.approx(earley.posteriors)
+
+
+@exact_backends
+@pytest.mark.parametrize("length", [7, 8, 9, 17, 130])
+def test_catalan_numbers(backend, length):
+    result = pcfgc.Parser(pcfgc.loads('S -> S S [.4] | "x" [.6]'), backend).parse(["x"] * length)
+    trees = math.comb(2 * length - 2, length - 1) // length
+    each = (length - 1) * math.log(0.4) + length * math.log(0.6)
+    assert result.count == trees
+    assert (result.best.logprob, result.inside) == pytest.approx((each, each + math.log(trees)))
+    assert result.expected_counts == pytest.approx([length - 1, length])
+
+
+@exact_backends
+def test_expected_counts_where_plain_numbers_would_underflow(backend):
+    grammar = pcfgc.loads(
+        '%weights raw\nS -> A S [1e-300] | B S [3e-300] | "e"\nA -> "x"\nB -> "x"'
+    )
+    result = pcfgc.Parser(grammar, backend).parse("x x x x e")
+    assert result.inside == pytest.approx(4 * (math.log(4) - 300 * math.log(10)))
+    assert result.expected_counts == pytest.approx([1, 3, 1, 1, 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ('S -> "a" S | "a"', "a" * 20_000),
+        ('S -> S "a" | "a"', "a" * 20_000),
+        ('S -> "(" S ")" | ε', "(" * 10_000 + ")" * 10_000),
+        ('R -> L "a" "b"\nL -> "a" M | "a"\nM -> L', "a" * 20_000 + "b"),
+        ('S -> L ";" S | ε\nL -> "a" L | ε', ("a" * 99 + ";") * 200),
+    ],
+    ids=["right", "left", "nested", "beyond lookahead", "lists of lists"],
+)
+def test_lists_and_nesting_fit_in_linear_memory(text, tokens):
+    grammar = pcfgc.loads(text)
+    result = pcfgc.Parser(grammar, memory_limit=100 << 20).parse(
+        tokens[:0].join(f"{t} " for t in tokens)
+    )
+    assert (result.backend, result.count) == ("earley", 1)
+    assert "".join(result.best.tree.leaves()) == tokens
+    assert result.best.logprob == pytest.approx(grammar.weights[result.best.rules].sum())
+    assert result.inside == pytest.approx(result.best.logprob)
+
+
+@pytest.mark.parametrize("backend", ["auto", "earley"])
+@pytest.mark.parametrize(
+    ("sentence", "message"),
+    [
+        ("I saw saw", 'unexpected "saw" at token 3; expected "the", "I" or "a"'),
+        ("I saw the", 'ends too soon; expected "man", "telescope", "dog" or "park"'),
+        (
+            "I saw I I",
+            'unexpected "I" at token 4; expected "with", "in" or the end of the sentence',
+        ),
+        ("", "ends too soon"),
+    ],
+)
+def test_earley_says_where_a_sentence_went_wrong(backend, sentence, message):
+    assert message in pcfgc.Parser(pcfgc.load("telescope"), backend).parse(sentence).error
+
+
+@exact_backends
+def test_a_sentence_past_the_memory_limit_is_refused_and_the_next_is_not(backend):
+    parser = pcfgc.Parser(pcfgc.loads('S -> S S | "x"'), backend, memory_limit=1 << 20)
+    refused, parsed = parser.parse_many([["x"] * 3000, ["x"] * 3])
+    assert refused.best is None
+    assert "memory limit of 1 MiB" in refused.error
+    with pytest.raises(pcfgc.LimitError):
+        _ = refused.inside
+    assert parsed.count == 2
+
+
+@exact_backends
+def test_a_result_outlives_later_sentences(backend):
+    parser = pcfgc.Parser(pcfgc.loads('S -> S S | "x"'), backend)
+    results = list(parser.parse_many(["x"] * n for n in (4, 12, 3)))
+    assert [len(result.k_best(9)) for result in results] == [5, 9, 2]
+
+
+@exact_backends
+def test_a_chart_lists_ways(backend):
+    parser = pcfgc.Parser(pcfgc.loads('S -> S S | "x"'), backend)
+    chart, start = parser.parse("x x x").chart, parser.compiled.start
+    assert {way.children for way in chart.ways(Item(start, 0, 3))} == {
+        (Item(start, 0, split), Item(start, split, 3)) for split in (1, 2)
+    }
+    assert dict(chart.items())[Item(start, 1, 3)] == pytest.approx(math.log(1 / 8))
+
+
+def test_threads_share_one_long_sentence():
+    text = "".join(
+        f"{a} -> " + " | ".join(f"{b} {c}" for b in "ABCDEF" for c in "ABCDEF") + ' | "x"\n'
+        for a in "ABCDEF"
+    )
+    parser = pcfgc.Parser(pcfgc.loads(text), "cyk")
+    alone, shared = (parser.parse(["x"] * 300, jobs) for jobs in (1, 3))
+    assert (alone.best, alone.inside) == (shared.best, shared.inside)
+    assert alone.inside == pytest.approx(
+        math.log(math.comb(598, 299) // 300 * 36**299) - 599 * math.log(37)
+    )
+
+
+def test_pruned_results_say_that_they_are_not_exact():
+    grammar = pcfgc.load("telescope")
+    assert [
+        pcfgc.Parser(grammar, name).parse("I saw I").exact for name in ("cyk", "pruned-cyk")
+    ] == [True, False]
