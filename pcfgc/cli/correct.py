@@ -1,0 +1,56 @@
+"""`pcfgc correct`."""
+
+import json
+
+import attrs
+import click
+
+from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
+from pcfgc.cli.options import (
+    GrammarFile,
+    ParserSettings,
+    WithBackendOptions,
+    grammar_options,
+    parser_options,
+)
+from pcfgc.cli.parse import terminal_width
+from pcfgc.render.records import to_json
+from pcfgc.repair import Correction, Corrector, render_correction
+
+
+@attrs.frozen
+class CorrectJob:
+    corrector: Corrector
+    format: str
+    width: int
+
+    def __call__(self, line: Line) -> Record:
+        correction = self.corrector.correct(line.text)
+        return Record(self._write(correction), correction.grammatical)
+
+    def refused(self, line: Line, message: str) -> str:
+        return self._write(Correction(line.text, [], error=message))
+
+    def _write(self, correction: Correction) -> str:
+        if self.format == "jsonl":
+            return to_json(correction.record()) + "\n"
+        return render_correction(correction, self.width) + "\n\n"
+
+
+def _was_grammatical(record: str) -> bool:
+    return bool(json.loads(record)["distance"] == 0)
+
+
+@click.command("correct", cls=WithBackendOptions)
+@grammar_options
+@corpus_options
+@click.option("--format", type=click.Choice(["text", "jsonl"]), default="text", show_default=True)
+@parser_options
+def command(source: GrammarFile, corpus: Corpus, settings: ParserSettings, format: str) -> None:
+    """Mend sentences with the fewest insertions, deletions and replacements.
+
+    The exit status is 1 if a sentence needed mending, or was past a limit.
+    """
+    job = CorrectJob(Corrector(settings.parser(source)), format, terminal_width())
+    was_ok = _was_grammatical if format == "jsonl" else None
+    corpus.run(job, source.encoding, refused=job.refused, was_ok=was_ok)

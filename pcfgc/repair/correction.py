@@ -1,0 +1,68 @@
+"""What `Corrector.correct` returns."""
+
+from typing import Any, Literal
+
+from attrs import asdict, frozen
+
+from pcfgc.tree import Tree
+
+
+@frozen
+class Edit:
+    """A change to token number `position`, from 0, or an insertion before it.
+
+    `start` and `end` are its place in the correction's `text`, in characters.
+    """
+
+    kind: Literal["insert", "delete", "replace"]
+    position: int
+    old: str | None
+    new: str | None
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        if self.kind == "replace":
+            return f'replace "{self.old}" with "{self.new}"'
+        return f'{self.kind} "{self.old if self.new is None else self.new}"'
+
+
+@frozen
+class Correction:
+    """A sentence and its repair, which is itself if it is grammatical.
+
+    Where there is no repair, `error` says why and the fields before it are empty.
+    """
+
+    text: str
+    tokens: list[str]
+    edits: tuple[Edit, ...] = ()
+    repaired: str | None = None
+    repaired_tokens: list[str] | None = None
+    tree: Tree | None = None
+    logprob: float | None = None
+    error: str | None = None
+
+    @property
+    def grammatical(self) -> bool:
+        """Whether the sentence parses as it was typed."""
+        return not self.edits and self.error is None
+
+    @property
+    def distance(self) -> int | None:
+        """The number of edits."""
+        return None if self.error else len(self.edits)
+
+    def record(self) -> dict[str, Any]:
+        """What `correct --format jsonl` writes."""
+        return {
+            "text": self.text,
+            "tokens": self.tokens,
+            "distance": self.distance,
+            "edits": list(map(asdict, self.edits)),
+            "repaired": self.repaired,
+            "repaired_tokens": self.repaired_tokens,
+            "tree": self.tree and str(self.tree),
+            "logprob": self.logprob,
+            "error": self.error,
+        }

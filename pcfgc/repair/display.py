@@ -1,0 +1,60 @@
+"""A correction as text for a terminal."""
+
+from collections.abc import Iterator
+
+from pcfgc.render.answers import describe_weight
+from pcfgc.render.escaping import one_line
+from pcfgc.render.layout import text_width
+from pcfgc.render.terminal import draw_tree
+from pcfgc.repair.correction import Correction
+
+
+def render_correction(correction: Correction, width: int = 100) -> str:
+    """The sentence with carets under it, the edits, the repair and its tree. No last line end."""
+    lines = list(_marked(correction, width))
+    lines += (one_line(str(edit)) for edit in correction.edits)
+    if correction.tree is None or correction.logprob is None:
+        return "\n".join([*lines, one_line(f"no repair: {correction.error}")])
+    if correction.grammatical:
+        lines.append("grammatical")
+    else:
+        lines.append(f"repaired: {_shown(correction.repaired or '').strip() or 'ε'}")
+    lines += [f"logprob {describe_weight(correction.logprob)}", draw_tree(correction.tree, width)]
+    return "\n".join(lines)
+
+
+def _shown(text: str) -> str:
+    return one_line(text.replace("\t", " "))
+
+
+def _marked(correction: Correction, width: int) -> Iterator[str]:
+    """The sentence, broken to the width so that no terminal parts a word from its carets."""
+    text = correction.text if correction.text.strip() else "ε"
+    if not correction.edits:
+        yield _shown(text)
+        return
+    text += " "
+    marked = bytearray(len(text))
+    for edit in correction.edits:
+        start = edit.start if correction.tokens else 0
+        end = max(edit.end if correction.tokens else 0, start + 1)
+        marked[start:end] = b"\1" * (end - start)
+    line = carets = ""
+    for word, marks in _words(text, marked, width):
+        if line and len(carets) + len(marks) > width:
+            yield from filter(None, [line.rstrip(), carets.rstrip()])
+            line = carets = ""
+        line, carets = line + word, carets + marks
+    yield from filter(None, [line.rstrip(), carets.rstrip()])
+
+
+def _words(text: str, marked: bytearray, width: int) -> Iterator[tuple[str, str]]:
+    """The stretches between which a line may break, each with what goes under it."""
+    import regex
+
+    for found in regex.finditer(rf"(?:(?!\s)\X){{1,{max(width // 3, 1)}}}\s?|\s", text):
+        marks = ""
+        for letter in regex.finditer(r"\X", text, pos=found.start(), endpos=found.end()):
+            mark = "^" if any(marked[letter.start() : letter.end()]) else " "
+            marks += mark * text_width(_shown(letter[0]))
+        yield _shown(found[0]), marks
