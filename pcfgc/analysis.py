@@ -98,9 +98,8 @@ class Analysis:
     @cached_property
     def cyclic_unit_rules(self) -> Bools:
         grammar, (component, _) = self.grammar, self.unit_components
-        return grammar.is_unit & np.asarray(
-            component[grammar.lhs] == component[grammar.first_child]
-        )
+        stays: Bools = component[grammar.lhs] == component[grammar.first_child]
+        return grammar.is_unit & stays
 
     @cached_property
     def unit_steps(self) -> tuple[Ints, Ints, Floats]:

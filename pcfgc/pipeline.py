@@ -16,7 +16,7 @@ from pcfgc.properties import Property
 from pcfgc.registry import Plugins
 from pcfgc.verify import find_flaw
 
-Passes = str | Iterable[str | Pass | type[Pass]]
+Passes = str | Pass | type[Pass] | Iterable[str | Pass | type[Pass]]
 
 CNF_PASSES = "terminals,binarize,epsilon,unit,trim"
 

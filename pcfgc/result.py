@@ -88,7 +88,7 @@ class Result:
     def __repr__(self) -> str:
         return f"<Result {self.best or self.error}>"
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         from pcfgc.render.notebook import result_html
 
         return result_html(self)

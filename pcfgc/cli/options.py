@@ -33,7 +33,10 @@ def gathered(name: str, record: type, *parameters: Decorator) -> Decorator:
             }
             return command(**given, **{name: record(**own)})
 
-        return functools.reduce(lambda done, add: add(done), reversed(parameters), wrapper)  # type: ignore[arg-type]
+        decorated: Command = wrapper
+        for add in reversed(parameters):
+            decorated = add(decorated)
+        return decorated
 
     return decorate
 

@@ -64,7 +64,7 @@ def sum_in_cycle(system: System) -> Floats:
     infinite = np.full(system.size, np.inf)
     if _has_mass_one(system):
         return np.zeros(system.size)
-    values, _ = best_in_cycle(system)
+    values: Floats = best_in_cycle(system)[0]
     if np.isinf(values).any():
         return infinite
     is_linear = bool((np.diff(system.tail_edges) > 0).all())

@@ -55,7 +55,7 @@ def table_place(table: Buffer, key: int) -> int:
 def table_get(table: Buffer, key: int) -> int:
     """The key's value, or -1."""
     place = table_place(table, key)
-    return table[place] if table[place - 1] else -1  # type: ignore[no-any-return]
+    return table[place] if table[place - 1] else -1
 
 
 def table_default(table: Buffer, key: int, value: int) -> int:

@@ -6,6 +6,7 @@ The factors cancel within a tree, all but the start symbol's mass, which moves t
 import numpy as np
 from attrs import frozen
 
+from pcfgc.arrays import sum_by
 from pcfgc.plugin import Grammar, GrammarError, Pass, Rewrite
 
 
@@ -31,7 +32,7 @@ class Normalize(Pass):
         is_finite = np.isfinite(facts.mass)
         new.take(~facts.productive_rules | ~is_finite[grammar.lhs])
         mass = np.where(is_finite, facts.mass, 0.0)
-        children = np.bincount(facts.child_rules, mass[grammar.rhs], len(grammar))
+        children = sum_by(facts.child_rules, mass[grammar.rhs], len(grammar))
         new.reweigh(children - mass[grammar.lhs])
         new.scale += float(mass[grammar.start])
         return new.finish()

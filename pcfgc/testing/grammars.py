@@ -1,10 +1,12 @@
 """Small random grammars, full of what breaks passes and parsers."""
 
+import contextlib
 import math
 import random
 
 from pcfgc.builder import GrammarBuilder
-from pcfgc.checks.errors import find_errors
+from pcfgc.checks.errors import require_meaning
+from pcfgc.diagnostics import GrammarError
 from pcfgc.grammar import Grammar
 from pcfgc.symbols import Kind
 
@@ -30,9 +32,8 @@ def random_grammar(seed: int) -> Grammar:
             for rhs, share in zip(sorted(sides), shares, strict=True):
                 builder.add(lhs, rhs, math.log(share / total))
         builder.modes[0] = "raw"
-        grammar = builder.finish()
-        if not any(find_errors(grammar)):
-            return grammar
+        with contextlib.suppress(GrammarError):  # it derives no sentence
+            return require_meaning(builder.finish())
 
 
 def random_sentences(

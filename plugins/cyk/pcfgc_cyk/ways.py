@@ -35,7 +35,7 @@ class Filled(NamedTuple):
 
 def _score(chart: Filled, entry: int, start: int, end: int) -> float:
     place = place_of(chart.tables, chart.columns, entry, start, end)
-    return chart.columns.vectors[place] if place >= 0 else -math.inf  # type: ignore[no-any-return]
+    return chart.columns.vectors[place] if place >= 0 else -math.inf
 
 
 def _list_ways(

@@ -52,7 +52,7 @@ class Workspace:
             np.empty(rights),
         )
         self.columns = Columns(0, *self._arrays)
-        self._scratches: dict[tuple[float, int], Scratch] = {}
+        self._scratches: dict[float, list[Scratch]] = {}
         self.used = (0, 0)
         """The slots and right children that the last fill, on one thread, took."""
 
@@ -87,14 +87,12 @@ class Workspace:
             range((length - 1) // LANES, first_block - 1, -1),
             fill_steps(self.engine, length),
         )
-        threads = (
-            min(threads, len(blocks) // 4) if length >= _SHORTEST_SHARED and steps > 2e7 else 1
-        )
+        is_shared = length >= _SHORTEST_SHARED and steps > 2e7
+        threads = max(min(threads, len(blocks) // 4), 1) if is_shared else 1
         # Taken out while in use, so that an interrupted fill leaves no dirty scratch behind.
-        scratches = [
-            self._scratches.pop((semiring.zero, thread), None) or self._scratch(semiring.zero)
-            for thread in range(max(threads, 1))
-        ]
+        spare = self._scratches.pop(semiring.zero, [])
+        spare += [self._scratch(semiring.zero) for _ in range(len(spare), threads)]
+        scratches = spare[:threads]
         given = (tables, weights, arcs, self.columns)
         if threads <= 1 and steps < _STEPS_A_CALL:
             scratches[0].used[:3] = 0
@@ -103,7 +101,7 @@ class Workspace:
             )
         else:
             self._fill_in_tiles(semiring, given, beam, blocks, scratches)
-        self._scratches.update({(semiring.zero, n): scratch for n, scratch in enumerate(scratches)})
+        self._scratches[semiring.zero] = spare
         self.used = scratches[0].used[:2]
         return not any(scratch.used[2] for scratch in scratches)
 

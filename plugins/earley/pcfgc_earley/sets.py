@@ -1,0 +1,90 @@
+"""Finds room for Earley's sets, whose size shows only by parsing, and runs the kernel over them."""
+
+import math
+
+import numpy as np
+
+from pcfgc.arrays import group_by
+from pcfgc.kernels.containers import empty_table
+from pcfgc.plugin import Lattice, LimitError
+from pcfgc_earley.engine import Engine
+from pcfgc_earley.fill import FILL, Scratch
+from pcfgc_earley.layout import ITEMS, POSITION, STAMP, STEPS, WAITERS, Arcs, Sets
+from pcfgc_earley.ways import Filled
+
+_BYTES_A_ROW = 250
+_STEPS_A_CALL = 1e7  # a fraction of a second, so that Ctrl-C is heard
+
+
+def fill_sets(
+    engine: Engine,
+    lattice: Lattice,
+    memory_limit: int,
+    least_rows: int,
+    summing: bool = False,
+    open_at: int = -1,
+    budget: float = math.inf,
+) -> Filled:
+    """Gives up on taking more of `budget`, in steps, than its share for the way it has come."""
+    length, tables = lattice.length, engine.tables
+    weights = engine.sum_weights if summing else engine.best_weights
+    columns = (lattice.starts, lattice.ends, lattice.terminals, lattice.weights)
+    first = lattice.starts.searchsorted(np.arange(length + 2))
+    arcs = Arcs(first, *columns, *group_by(lattice.ends, length + 1))
+    guess = min(int(engine.rows_a_token * length), 2**19 + 4 * length) + 64
+    rows = max(least_rows, min(guess, memory_limit // _BYTES_A_ROW))
+    steps = 40 * length * (4 + min(engine.inner_rules, 500))
+    while True:
+        sets, scratch = _allocate(engine, length, rows)
+        counts, has_room = sets.counts, True
+        given = (tables, weights, arcs, sets, scratch, summing, open_at)
+        while has_room and counts[POSITION] <= (length if open_at < 0 else open_at):
+            allowed = budget * min(1.0, (counts[POSITION] + 16) / (length + 1))
+            if counts[STEPS] >= allowed:
+                break
+            goal = float(min(allowed, counts[STEPS] + max(min(counts[STEPS], _STEPS_A_CALL), 1e5)))
+            has_room = FILL(steps + 10 * counts[STEPS], *given, goal)
+        engine.latest.scratch = (scratch, counts[STAMP])
+        if has_room:
+            engine.rows_a_token = max(2.0 * max(counts[ITEMS], counts[WAITERS]) / (length + 1), 4.0)
+            return Filled(tables, weights, arcs, sets)
+        rows = more_rows(sets, min(2 * length / (counts[POSITION] + 1), 16), memory_limit)
+
+
+def more_rows(sets: Sets, factor: float, memory_limit: int) -> int:
+    rows, most = len(sets.items), min(memory_limit // _BYTES_A_ROW, 2**31 - 1)
+    if rows >= most:
+        raise LimitError(
+            f"Earley's sets for {sets.length:,} tokens are past the memory limit "
+            f"of {memory_limit >> 20:,} MiB"
+        )
+    return min(int(max(factor, 2) * rows) + 1, most)
+
+
+def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch]:
+    symbols, rules = engine.tables.symbols, len(engine.tables.parent)
+    heap = np.empty(rows), np.empty(rows, np.int64)
+    counts = np.zeros(STAMP + 1, np.int64)
+    # Taken out while in use, so that an interrupted fill leaves no stale stamp behind.
+    if kept := vars(engine.latest).pop("scratch", None):
+        scratch, counts[STAMP] = kept[0]._replace(heap_keys=heap[0], heap_values=heap[1]), kept[1]
+    else:
+        by_symbol, by_hook = np.zeros((symbols, 4), np.int64), np.zeros((rules, 2), np.int64)
+        corners, next_rule = np.empty(symbols, np.int64), np.empty(rules, np.int64)
+        scratch = Scratch(by_symbol, corners, next_rule, by_hook, *heap)
+    # Every queue but the first has a waiter.
+    queues = min(rows, symbols * (length + 1)) + 1
+    sets = Sets(
+        length,
+        counts,
+        np.empty((rows, 7), np.int32),
+        np.empty(rows),
+        empty_table(rows),
+        np.zeros((length + 1, 4), np.int32),
+        np.empty((rows, 5), np.int32),
+        np.empty(rows),
+        np.empty((queues + 1, 5), np.int32),
+        np.empty(queues + 1),
+        empty_table(queues + 1),
+    )
+    return sets, scratch
