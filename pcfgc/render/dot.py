@@ -7,9 +7,9 @@ from pcfgc.render.escaping import one_line
 from pcfgc.render.layout import NODE, Nodes
 
 HEADER = """digraph parses {
-graph [ordering=out, ranksep=0.25, nodesep=0.2, fontname=Helvetica, pencolor=gray80, newrank=true]
+graph [ordering=out, splines=line, ranksep=0.25, nodesep=0.2, fontname=Helvetica, pencolor=gray80]
 node [shape=plain, fontname=Helvetica]
-edge [dir=none, color=gray50]
+edge [dir=none, color=gray50, tailport=s, headport=n]
 """
 FOOTER = "}\n"
 
@@ -19,21 +19,24 @@ _WORD = ', fontcolor="#175cd3"'
 
 
 def write_dot(answer: Answer) -> Iterator[str]:
-    name = f"s{answer.number}"
-    yield f"subgraph cluster_{name} {{\nlabel={_label(answer.sentence, *answer.remarks())}\n"
-    rank = 0
+    name, rank = f"s{answer.number}", 0
     for rank, (tree, caption) in enumerate(answer.captioned(), 1):
         texts, kinds, _, children = Nodes.of(tree)
         prefix = f"{name}t{rank}n"
-        lines = [f"subgraph cluster_{name}t{rank} {{", f"label={_label(caption)}"]
-        for node, text in enumerate(texts):
-            style = "" if kinds[node] == NODE else _WORD
-            lines.append(f'{prefix}{node} [label="{_escape(text)}"{style}]')
+        lines = [
+            f'{prefix}{node} [label="{_escape(text)}"{_WORD if kind != NODE else ""}]'
+            for node, (text, kind) in enumerate(zip(texts, kinds, strict=True))
+        ]
         for node, below in enumerate(children):
             for child in below:
                 lines.append(f"{prefix}{node} -> {prefix}{child}")
-        yield "\n".join(lines) + "\n}\n"
-    yield "}\n" if rank else f'{name} [label=""]\n}}\n'  # an empty cluster is not drawn
+        yield _cluster(f"{name}t{rank}", [answer.sentence, caption, *answer.remarks()], lines)
+    if not rank:  # a cluster without a node is not drawn
+        yield _cluster(name, [answer.sentence, *answer.remarks()], [f'{name} [label=""]'])
+
+
+def _cluster(name: str, heading: list[str], lines: list[str]) -> str:
+    return "\n".join([f"subgraph cluster_{name} {{", f"label={_label(*heading)}", *lines, "}\n"])
 
 
 def _label(*lines: str) -> str:
