@@ -60,4 +60,6 @@ def _chained(effects: Iterable[Effect]) -> Effect | None:
             elif stack.pop() != symbol:
                 return None
         stack += pushes
+    while popped and stack and popped[-1] == stack[0]:  # going round a cycle changes nothing
+        del popped[-1], stack[0]
     return tuple(popped), tuple(stack)

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 
 def nearest(word: str, known: Collection[str], similarity: float = 0.5) -> str | None:
     """The known word closest to `word`, if one has at least that share of letters in place."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
     match = process.extractOne(
         word,
         list(known),
