@@ -1,11 +1,13 @@
 """The fewest edits that make a sentence grammatical."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pcfgc.diagnostics import LimitError
 from pcfgc.files import composed
+from pcfgc.lattice import Lattice
 from pcfgc.parser import Parser, Sentence
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.recipes import LEAF
@@ -21,6 +23,12 @@ _ROUNDS = 4
 
 class _Unmendable(Exception):
     pass
+
+
+class _Repair(NamedTuple):
+    edits: tuple[Edit, ...]
+    slots: list[Slot]
+    result: Result
 
 
 class Corrector:
@@ -42,49 +50,78 @@ class Corrector:
             sentence = tokenize(text := composed(sentence))
         tokens = [composed(t) if isinstance(t, str) else Tagged(*t) for t in sentence]
         typed = Typed(tokens, text, tokenize)
-        edits: tuple[Edit, ...] = ()
         try:
-            result, repaired = self.parser.parse(tokens), typed.text
-            if not _parses(result):
-                slots, cased, result = self._mend(typed, result)
-                edits, repaired = tuple(typed.edits(slots, cased)), typed.write(cased)
-                if text is not None and tokenize(repaired) != result.tokens:
-                    result = self.parser.parse(repaired)
-            if not result.best:
-                raise _Unmendable(f'the tokenizer does not give back the repair "{repaired}"')
+            result = self.parser.parse(tokens)
+            if _parses(result):
+                return _correction(typed, (), typed.text, result)
+            edits, slots, result = self._mend(typed, result)
+            repaired = typed.write(slots)
+            if text is not None and tokenize(repaired) != result.tokens:
+                result = self.parser.parse(repaired)
+            return _correction(typed, edits, repaired, result)
         except (LimitError, _Unmendable) as error:
             return Correction(typed.text, typed.words, error=str(error))
-        tree, logprob, _ = result.best
-        return Correction(typed.text, typed.words, edits, repaired, result.tokens, tree, logprob)
 
-    def _mend(self, typed: Typed, result: Result) -> tuple[list[Slot], list[Slot], Result]:
-        """The repair, the same with its capitals, and its parse.
+    def _mend(self, typed: Typed, result: Result) -> _Repair:
+        """One search, unless a tagger that looks at a word's neighbours rejects the repair.
 
-        A tagger that looks at a word's neighbours may reject the repair, which is then mended too.
+        Then the repair is mended in turn. If that adds an edit, a search without the tags that did
+        not last may do better.
         """
         slots = [Slot(token, place) for place, token in enumerate(typed.tokens)]
+        first = self._search(slots, result.lattice, result.parser)
+        repair = self._settle(typed, first)
+        if len(repair.edits) > len(list(typed.edits(first, first))):
+            lasting = _lasting(
+                result.lattice, slots, first, self.parser.parse(_tokens(first)).lattice
+            )
+            with suppress(_Unmendable):
+                other = self._settle(typed, self._search(slots, lasting, result.parser))
+                return min(repair, other, key=lambda each: len(each.edits))
+        return repair
+
+    def _settle(self, typed: Typed, slots: list[Slot]) -> _Repair:
+        """Give a repair its capitals, and see that it parses."""
         for _ in range(_ROUNDS):
-            cover = self._cover(result.parser)
-            require_room(cover, len(slots), self.parser.memory_limit)
-            found = Search(cover, _tokens(slots), result.lattice).best()
-            if found is None:
-                raise _Unmendable(
-                    "every repair needs a word of a class or pattern for which none is known"
-                )
-            slots = [Slot(new, None if at is None else slots[at].origin) for new, at in found]
             result = self.parser.parse(_tokens(slots))
-            cased = typed.recase(slots, partial(_is_lower, cover))
+            cased = typed.recase(slots, partial(_is_lower, self._cover(result.parser)))
             if cased != slots and _agrees(other := self.parser.parse(_tokens(cased)), result):
-                return slots, cased, other
+                return _Repair(tuple(typed.edits(slots, cased)), cased, other)
             if _parses(result):
-                return slots, slots, result
+                return _Repair(tuple(typed.edits(slots, slots)), slots, result)
+            slots = self._search(slots, result.lattice, result.parser)
         raise _Unmendable(f"the grammar's taggers rejected {_ROUNDS} repairs in a row")
+
+    def _search(self, slots: list[Slot], lattice: Lattice, parser: Parser) -> list[Slot]:
+        cover = self._cover(parser)
+        require_room(cover, len(slots), parser.memory_limit)
+        found = Search(cover, _tokens(slots), lattice).best()
+        if found is None:
+            raise _Unmendable("a repair needs a word of a class or pattern for which none is known")
+        return [Slot(token, None if at is None else slots[at].origin) for token, at in found]
 
     def _cover(self, parser: Parser) -> Cover:
         if parser not in self._covers:
             grammar = supply(parser.compiled, CHART_NEEDS, parser.plugins)
             self._covers[parser] = Cover(grammar, parser.scanner)
         return self._covers[parser]
+
+
+def _correction(typed: Typed, edits: tuple[Edit, ...], repaired: str, result: Result) -> Correction:
+    if not result.best:
+        raise _Unmendable(f'the tokenizer splits the repair "{repaired}" into other tokens')
+    tree, logprob, _ = result.best
+    return Correction(typed.text, typed.words, edits, repaired, result.tokens, tree, logprob)
+
+
+def _lasting(
+    before: Lattice, old: Sequence[Slot], slots: Sequence[Slot], after: Lattice
+) -> Lattice:
+    """A sentence's lattice, without the arcs that its tokens lost in a repair."""
+    still = {(arc.start, arc.terminal) for arc in after.arcs}
+    moved = {slot.origin: place for place, slot in enumerate(slots) if slot in old}
+    arcs = (a for a in before.arcs if a.start not in moved or (moved[a.start], a.terminal) in still)
+    return Lattice.of_arcs(before.length, arcs)
 
 
 def _tokens(slots: Sequence[Slot]) -> list[Token]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _LONGEST = 400
 _MOST_TRIES = 500_000
-_COMMON = string.ascii_lowercase + "1023456789" + string.ascii_uppercase + string.punctuation
+_COMMON = string.ascii_lowercase + string.digits + string.ascii_uppercase + string.punctuation
 _RARE = (range(0xA1, 0xD800), range(0xE000, 0x20000))
 
 

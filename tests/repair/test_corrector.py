@@ -82,7 +82,7 @@ def test_edits_have_their_places():
         Edit("insert", 6, None, "a", 21, 21),
     )
     assert (found.edits[0].kind, found.edits[0].old) == ("delete", "I")
-    assert found.tree.leaves() == "I saw the man with a dog".split()
+    assert found.tree.leaves() == ["I", "saw", "the", "man", "with", "a", "dog"]
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("prak", "park"), ("Dog", "dog"), ("zzz", "man")])
@@ -131,7 +131,7 @@ def test_a_long_sentence_is_refused_with_the_length_that_is_allowed():
 def test_patterns_are_inserted_and_mended():
     arithmetic = corrector("arithmetic")
     assert said(arithmetic.correct("12a * 3")) == (['replace "12a" with "12"'], "12 * 3")
-    assert corrector('S -> "#" re"[A-F]{2}-[0-9]+"').correct("#").repaired == "# AF-1"
+    assert corrector('S -> "#" re"[A-F]{2}-[0-9]+"').correct("#").repaired == "# AF-0"
 
 
 def test_a_pattern_that_matches_no_token_is_avoided(caplog):
@@ -186,6 +186,11 @@ def test_taggers_suggest_words_and_phrases():
 def test_a_repair_that_the_tagger_rejects_in_context_is_mended_again():
     found = corrector("%tagger fruit\nS -> <verb> <det> <noun>").correct("eat apple")
     assert said(found) == (['insert "an"'], "eat an apple")
+
+
+def test_a_repair_that_spoils_a_tag_gives_way_to_one_that_does_not():
+    grammar = '%tagger fruit\nS -> <det> "eel" | "one" "reel"'
+    assert said(corrector(grammar).correct("a reel")) == (['replace "a" with "one"'], "one reel")
 
 
 def test_a_class_without_words_cannot_be_written():
