@@ -22,7 +22,7 @@ _SAMPLE_BYTES = 2**16
 _LOOK_AHEAD_BYTES = 2**24
 _BYTES_BETWEEN_PAUSES = 2**23  # bounds what is held for the workers, however long the lines
 _UNDECODED = re.compile("[\ud800-\udfff]")
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WIDE_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 codecs.register_error("pcfgc-mark", lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
 
@@ -91,7 +91,9 @@ def count_lines(path: FilePath) -> int | None:
 
 def _wide_encoding(head: bytes, name: str) -> str | None:
     """UTF-16 or UTF-32, in which lines cannot be found before the bytes are decoded."""
-    if not head.startswith(_WIDE_MARKS) and b"\0" not in head:
+    for mark in filter(head.startswith, _WIDE_MARKS):
+        return detect_encoding(mark, name)  # alone, as what follows may be cut or faulty
+    if b"\0" not in head:
         return None
     try:
         encoding = detect_encoding(head, name)

@@ -166,11 +166,11 @@ class ResumableFile:
         self._file.flush()
         if self._earlier is None and time.monotonic() > self._saved + _CHECKPOINT_SECONDS:
             self._write_journal()
+            self._saved = time.monotonic()
 
     def _write_journal(self) -> None:
         self._journal_file.seek(0)
         self._journal_file.write(json.dumps([self._run, self._done]).encode().ljust(_JOURNAL_BYTES))
-        self._saved = time.monotonic()
 
     def _read_journal(self) -> _Checkpoint:
         try:
