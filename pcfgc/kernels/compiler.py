@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from pcfgc.kernels import intrinsics
 from pcfgc.kernels.jit import Function, globals_used, specialise
@@ -25,8 +25,26 @@ def compile_kernel(function: Function, bindings: Mapping[str, object]) -> Functi
     copy.__dict__["announce"] = True
     compiled = numba.njit(**_OPTIONS)(copy)
     with contextlib.suppress(RuntimeError):  # no folder is writable
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(copy)
     return compiled  # type: ignore[no-any-return]
+
+
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's cache, but a hit does not first import all that compiling would need (and SciPy)."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        return super().load_overload(signature, _Unrefreshed(context))
+
+
+class _Unrefreshed:
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
 
 
 def _compile_helper(helper: Function) -> Any:
