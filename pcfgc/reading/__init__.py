@@ -1,9 +1,15 @@
 """The built-in tokenizers and taggers, registered like any other plugin."""
 
-from pcfgc.plugin import Tokenizer, hookimpl
+from pcfgc.plugin import Tagger, Tokenizer, hookimpl
 from pcfgc.reading.tokenizers import Characters, Whitespace
+from pcfgc.reading.unknown import Unknown
 
 
 @hookimpl
 def pcfgc_tokenizers() -> list[type[Tokenizer]]:
     return [Whitespace, Characters]
+
+
+@hookimpl
+def pcfgc_taggers() -> list[type[Tagger]]:
+    return [Unknown]

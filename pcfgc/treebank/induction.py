@@ -1,0 +1,180 @@
+"""From a treebank to a grammar."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from attrs import frozen
+
+from pcfgc.diagnostics import LimitError, PcfgcError
+from pcfgc.dsl.writer import write_name
+from pcfgc.files import FilePath, write_file
+from pcfgc.grammar import Grammar
+from pcfgc.loading import loads, save, writer_for
+from pcfgc.registry import Plugins
+from pcfgc.symbols import Kind, Symbol
+from pcfgc.treebank.lexicon import Uses, smoothed_lexicon
+from pcfgc.treebank.nodes import BARE, ROOT, Nodes, flatten
+from pcfgc.treebank.phrases import Phrases, Productions, SmoothedPhrases
+from pcfgc.treebank.reader import Treebank, read_treebank
+from pcfgc.treebank.splits import find_marks
+from pcfgc.treebank.states import Category, Names, Rules, State, write_labels, write_rules
+
+MOST_CONTEXT = 20
+"""The greatest Markov order. A greater horizontal one keeps rules whole."""
+
+_PIECES_CHANCE = 1e-6
+
+_LEGEND = """\
+# Weights are smoothed counts. Names that begin with @ leave no node in trees.
+#   A^B        an A under a B
+#   A_B        an A with a B at one edge or, if A is a tag, over the word B
+#   A_unary    an A whose only child is a phrase
+#   @A..B      the first children of an A, up to a B
+#   @A         the less frequent words of the tag A
+#   @pieces    any row of phrases, for a sentence that nothing else fits
+#   <unk:x:s>  unknown words, by shape and suffix"""
+
+
+@frozen(kw_only=True)
+class Induction:
+    """How to make a grammar of a treebank."""
+
+    horizontal: float | None = None
+    """How many siblings a child is chosen by: 1 or, if `plain`, all (`math.inf`)."""
+    vertical: int | None = None
+    """How many labels, from its own upwards, a phrase's rules depend on: 2 or, if `plain`, 1."""
+    splits: bool = True
+    """Whether to split labels by words and children, where the data bears that out."""
+    plain: bool = False
+    """Relative frequencies and nothing else: no splits, no smoothing and no unknown words."""
+    function_tags: bool = False
+    """Whether `NP-SBJ` stays a label of its own."""
+    encoding: str | None = None
+
+    def text(self, treebank: Treebank) -> str:
+        """The grammar in the DSL, laid out to be read and edited."""
+        horizontal, vertical = self._orders()
+        nodes = flatten(read_treebank(treebank, self.encoding), self.function_tags)
+        if not nodes.roots:
+            raise PcfgcError("the treebank has no tree with a word in it")
+        roots = Counter(nodes.labels[root] for root in nodes.roots)
+        _give_one_root(nodes)
+        categories = self._categories(nodes)
+        start = State(categories[nodes.roots[0]])
+        productions, uses = _count(nodes, categories, vertical)
+        model = Phrases if self.plain else SmoothedPhrases
+        phrases = model(productions, horizontal, vertical).rules(start)
+        if self.plain:
+            words = _plain_lexicon(uses)
+        else:
+            items = (item for own in phrases.values() for right in own for item in right)
+            tags = [s for s in dict.fromkeys(items) if isinstance(s, State) and s.category.is_tag]
+            words = smoothed_lexicon(uses, tags)
+            _add_pieces(phrases, words, start)
+        return "\n".join(self._lines(roots, start, phrases, words)) + "\n"
+
+    def save(self, treebank: Treebank, path: FilePath) -> None:
+        """Write the grammar in the format that the file's extension names, else in the DSL."""
+        if writer_for(path, None, Plugins()).name == "pcfg":
+            write_file(path, self.text(treebank))
+        else:
+            save(loads(self.text(treebank), "pcfg"), path)
+
+    def _orders(self) -> tuple[int | None, int]:
+        usual = (MOST_CONTEXT + 1, 1) if self.plain else (1, 2)
+        horizontal = usual[0] if self.horizontal is None else self.horizontal
+        vertical = usual[1] if self.vertical is None else self.vertical
+        if not (horizontal > MOST_CONTEXT or horizontal in range(MOST_CONTEXT + 1)):
+            raise PcfgcError(f"the horizontal order is 0, 1, 2, ... or inf; not {horizontal:g}")
+        if vertical > MOST_CONTEXT:
+            raise LimitError(f"the vertical order is past the limit of {MOST_CONTEXT}")
+        if vertical not in range(1, MOST_CONTEXT + 1):
+            raise PcfgcError(f"the vertical order is 1 (no parents), 2, 3, ...; not {vertical}")
+        return None if horizontal > MOST_CONTEXT else int(horizontal), int(vertical)
+
+    def _categories(self, nodes: Nodes) -> list[Category]:
+        pairs = zip(nodes.labels, nodes.words, strict=True)
+        if self.splits and not self.plain:
+            marks = find_marks(nodes)
+        else:
+            marks = [word if self.plain and label == BARE else "" for label, word in pairs]
+        for root in nodes.roots:
+            marks[root] = "" if nodes.labels[root] else ROOT
+        return list(map(cache(Category), nodes.labels, marks, map(bool, nodes.words)))
+
+    def _lines(
+        self, roots: Counter[str], start: State, phrases: Rules, words: Rules
+    ) -> Iterator[str]:
+        names, trees = Names(), roots.total()
+        yield f"# Induced from {trees:,} tree{'s' * (trees != 1)}."
+        if not self.plain:
+            yield _LEGEND
+        yield f"%start {names[start]}\n%weights counts"
+        if not self.plain:
+            yield "%tagger unknown"
+        yield "\n# Phrases\n"
+        yield from write_rules({start: phrases[start]}, names)
+        yield from write_rules({left: own for left, own in phrases.items() if left != start}, names)
+        yield "# Words\n"
+        yield from write_rules(words, names)
+        if labels := list(write_labels(phrases | words, names)):
+            yield from ["# What trees show\n", *labels]
+        if start.hidden:  # it shows only over several pieces
+            yield f"%label {write_name(roots.most_common()[0][0])} {names[start]}"
+
+
+def induce(treebank: Treebank, **options: Any) -> Grammar:
+    """A grammar for files, folders or trees. The options are the fields of `Induction`."""
+    return loads(Induction(**options).text(treebank), "pcfg")
+
+
+def _give_one_root(nodes: Nodes) -> None:
+    """Puts a hidden node over each tree, unless all have one phrase label that only roots have."""
+    labels, words, children, roots = nodes
+    label = labels[roots[0]]
+    if labels.count(label) != len(roots) or any(labels[n] != label or words[n] for n in roots):
+        children += [(root,) for root in roots]
+        words += [""] * len(roots)
+        labels += [BARE] * len(roots)
+        roots[:] = range(len(labels) - len(roots), len(labels))
+
+
+def _count(nodes: Nodes, categories: list[Category], vertical: int) -> tuple[Productions, Uses]:
+    ancestors: list[tuple[str, ...]] = [()] * len(categories)
+    rows, words = [], []
+    for node in range(len(categories) - 1, -1, -1):
+        if below := nodes.children[node]:
+            above = (nodes.labels[node], *ancestors[node])[: vertical - 1]
+            for child in below:
+                ancestors[child] = above
+            rows.append((categories[node], ancestors[node], tuple([categories[n] for n in below])))
+        else:
+            words.append((categories[node], ancestors[node][:1], nodes.words[node]))
+    state = cache(State)
+    productions = {(state(own, up), row): n for (own, up, row), n in Counter(rows[::-1]).items()}
+    uses = {(state(own, up), word): n for (own, up, word), n in Counter(words[::-1]).items()}
+    return Counter(productions), Counter(uses)
+
+
+def _plain_lexicon(uses: Uses) -> Rules:
+    rules: Rules = {}
+    for (state, word), count in uses.items():
+        if state.category.label != BARE:
+            own = rules.setdefault(State(Category(state.category.label)), {})
+            right = (Symbol(word, Kind.WORD),)
+            own[right] = own.get(right, 0) + count
+    return rules
+
+
+def _add_pieces(phrases: Rules, words: Rules, start: State) -> None:
+    """Lets the start be any row of phrases and tags, so that every sentence has a parse."""
+    pieces, piece = (State(Category(BARE, name)) for name in ("pieces", "piece"))
+    phrases[piece] = {
+        (state,): sum(own.values())
+        for state, own in (phrases | words).items()
+        if not state.is_helper and state != start
+    }
+    phrases[pieces] = {(pieces, piece): 1, (piece,): 1}
+    phrases[start][(pieces,)] = _PIECES_CHANCE * sum(phrases[start].values())

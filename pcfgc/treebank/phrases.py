@@ -1,0 +1,171 @@
+"""Markovized rules for phrases, as counted or smoothed.
+
+A phrase's children are chosen from the last to the first, each knowing the `horizontal` children
+after it and the phrase's ancestors. A helper stands for the children still to come and names the
+last of them, so that its rules share their right child, which is what a chart parser likes best.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from pcfgc.symbols import Kind, Symbol
+from pcfgc.treebank.states import Category, Item, Rules, State
+
+Productions = Counter[tuple[State, tuple[Category, ...]]]
+"""How often a phrase has each row of children."""
+
+_ONE_IN = 3000  # a rarer context than this, among all the steps, gets no state
+_FAR = 3  # and one with more than a parent and a sibling must be this many times as common
+_DOUBT = 2.0  # how many uses the next context is worth, for each kind of step seen
+_LEAST_CHANCE = 5e-4
+
+
+class Step(NamedTuple):
+    """The last children of a state. Unless they are all, a helper has all but the very last."""
+
+    children: tuple[Category, ...]
+    is_all: bool
+
+
+Chances = dict[Step, float]
+
+
+class Phrases:
+    """Relative frequencies. With `horizontal` None, rules stay whole."""
+
+    def __init__(self, productions: Productions, horizontal: int | None, vertical: int) -> None:
+        self._horizontal, self._vertical = horizontal, vertical
+        self._steps: dict[State, Counter[Step]] = defaultdict(Counter)
+        for (phrase, row), count in productions.items():
+            state, end = phrase, len(row)
+            while horizontal is not None and end > 2:
+                self._steps[state][Step(row[end - 1 - bool(horizontal) : end], False)] += count
+                end -= 1
+                state = self._helper(phrase, row[end - 1 : end - 1 + horizontal])
+            self._steps[state][Step(row[:end], True)] += count
+
+    def _helper(self, phrase: State, ending: tuple[Category, ...]) -> State:
+        return State(phrase.category, phrase.ancestors, True, ending[: self._horizontal])
+
+    def _chances(self, state: State) -> Chances:
+        total = self._steps[state].total()
+        return {step: count / total for step, count in self._steps[state].items()}
+
+    def _known(self, state: State) -> State:
+        return state
+
+    def _tag(self, category: Category, ancestors: tuple[str, ...]) -> Item:
+        return (
+            State(Category(category.label)) if category.label else Symbol(category.mark, Kind.WORD)
+        )
+
+    def rules(self, start: State) -> Rules:
+        @cache
+        def child(category: Category, ancestors: tuple[str, ...]) -> Item:
+            if category.is_tag:
+                return self._tag(category, ancestors)
+            return self._known(State(category, ancestors))
+
+        @cache
+        def helper(phrase: State, ending: tuple[Category, ...]) -> State:
+            return self._known(self._helper(phrase, ending))
+
+        rules: Rules = {}
+        pending: list[Item] = [start]
+        while pending:
+            if (state := pending.pop()) in rules or state not in self._steps:
+                continue
+            assert isinstance(state, State)
+            above = (state.category.label, *state.ancestors)[: self._vertical - 1]
+            phrase, total = State(*state[:2]), self._steps[state].total()
+            own = rules[state] = {}
+            for (children, is_all), chance in self._chances(state).items():
+                right: tuple[Item, ...]
+                if is_all:
+                    right = tuple([child(category, above) for category in children])
+                else:
+                    right = helper(phrase, children + state.ending[1:]), child(children[-1], above)
+                own[right] = own.get(right, 0.0) + chance * total
+                pending += right
+        return rules
+
+
+class SmoothedPhrases(Phrases):
+    """Each state leans on the same with less context, the more so the more varied it is.
+
+    This is Witten-Bell interpolation, written out, so that a tree still has one derivation.
+    """
+
+    def __init__(self, productions: Productions, horizontal: int | None, vertical: int) -> None:
+        super().__init__(productions, horizontal, vertical)
+        fullest, self._steps = self._steps, defaultdict(Counter)
+        self._anywhere: dict[Category, Counter[Step]] = defaultdict(Counter)
+        """How often a child stands before any other, and whether it is then the first."""
+        for state, steps in fullest.items():
+            for context in _contexts(state):
+                self._steps[context].update(steps)
+            for (children, is_all), count in steps.items():
+                if horizontal and len(children) == 2:
+                    self._anywhere[state.category][Step(children[:1], is_all)] += count
+        self._fewest = sum(steps.total() for steps in fullest.values()) / _ONE_IN
+        self._smoothed: dict[State, Chances] = {}
+
+    def _tag(self, category: Category, ancestors: tuple[str, ...]) -> Item:
+        return State(category, ancestors[:1])
+
+    def _known(self, state: State) -> State:
+        """As much of a state as was seen often enough."""
+        for context in _contexts(state):
+            is_far = len(context.ending) > 1 or len(context.ancestors) > 1
+            if (steps := self._steps.get(context)) and steps.total() >= self._fewest * _FAR**is_far:
+                break
+        return context
+
+    def _chances(self, state: State) -> Chances:
+        if state not in self._smoothed:
+            steps, prior = self._steps[state], self._prior(state)
+            doubt = _DOUBT * len(steps)
+            total = steps.total() + doubt
+            least = _LEAST_CHANCE * total
+            chances = {
+                step: doubt * chance / total
+                for step, chance in prior.items()
+                if doubt * chance >= least or step in steps
+            }
+            for step, count in steps.items():
+                chances[step] = chances.get(step, 0.0) + count / total
+            self._smoothed[state] = chances
+        return self._smoothed[state]
+
+    def _prior(self, state: State) -> Chances:
+        if general := _more_general(state):
+            return self._chances(general)
+        # With no context left, any child that can stand before another may stand before this one.
+        steps, befores = self._steps[state], self._anywhere[state.category]
+        total, others, prior = steps.total(), befores.total(), {}
+        lasts: dict[Category, float] = defaultdict(float)
+        for step, count in steps.items():
+            if befores and len(step.children) == 2:
+                lasts[step.children[1]] += count / total / others
+            else:
+                prior[step] = count / total
+        for last, share in lasts.items():
+            for (children, is_all), count in befores.items():
+                prior[Step((*children, last), is_all)] = share * count
+        return prior
+
+
+def _more_general(state: State) -> State | None:
+    """The state without its farthest ancestor or sibling. The parent goes last."""
+    category, ancestors, is_helper, ending = state
+    if len(ending) > 1 and len(ancestors) <= 1:
+        return State(category, ancestors, is_helper, ending[:-1])
+    return State(category, ancestors[:-1], is_helper, ending) if ancestors else None
+
+
+def _contexts(state: State | None) -> Iterator[State]:
+    while state:
+        yield state
+        state = _more_general(state)
