@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pcfgc.diagnostics import PcfgcError
+
 _SPACE = re.compile(r"\s")
 
 
@@ -82,7 +84,10 @@ class Tree:
 
     def to_nltk(self) -> Any:
         """As an `nltk.Tree`."""
-        import nltk
+        try:
+            import nltk
+        except ImportError:
+            raise PcfgcError("this needs NLTK: pip install nltk") from None
 
         opened: list[Any] = [[]]
         for event in self.events():

@@ -14,6 +14,8 @@ from pcfgc.result import Result
 from pcfgc.weights import write_weight
 
 MOST_TOKENS = 60
+MOST_PLACES = 5_000_000
+"""Cells times nonterminals: the most items that there could be."""
 MOST_SHOWN = 8
 """Entries drawn in one cell."""
 
@@ -47,6 +49,9 @@ class CykChart:
             raise LimitError(f"a chart is drawn for at most {MOST_TOKENS} tokens")
         self.tokens, self._draws_hidden = result.tokens, symbols
         self._parser = ChartParser.of(result.parser)
+        cell_count = len(result.tokens) * (len(result.tokens) + 1) // 2
+        if cell_count * self._parser.nonterminals > MOST_PLACES:
+            raise LimitError(f"a chart is drawn for at most {MOST_PLACES:,} cells times symbols")
         (self._chart,) = self._parser.parser.charts(result.lattice)
         self.grammar, items = self._chart.grammar, self._chart.items()
         self._weights = dict(items) | {

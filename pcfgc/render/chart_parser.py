@@ -24,6 +24,7 @@ class ChartParser:
         given = compile(parser.grammar, parser.passes)
         grammar = supply(given, set(CHART_NEEDS) - {"unit_acyclic", "trim"}, parser.plugins)
         self.symbols = grammar.symbols
+        self.nonterminals = int((grammar.analysis.useful & ~grammar.is_terminal).sum())
         self._bases: dict[int, int] = {}
         self._cycle_rules: dict[int, list[tuple[float, int]]] = defaultdict(list)
         cyclic = grammar.analysis.cyclic_unit_rules & grammar.analysis.useful_rules

@@ -16,10 +16,10 @@ from pcfgc.render.tables import chart_panels, chart_table, rules_table
 from pcfgc.result import Result
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+_CHARTS_UNASKED = 10  # a treebank grammar's chart adds a megabyte
 _CHART_KEY = (
-    'Each cell has the weight of each symbol’s best tree over its words. <b class="best">Bold</b> '
-    'symbols are in the best parse, and <span class="helper">grey</span> ones leave no node in '
-    "trees. Choose a cell to see how it was built."
+    'Each symbol has its best weight. <b>Bold</b>: in the best tree. <span class="helper">Grey'
+    "</span>: leaves no node in trees. Choose a cell to see how it was built."
 )
 
 
@@ -49,7 +49,8 @@ def header(grammar: Grammar) -> str:
 def write_html(answer: Answer) -> Iterator[str]:
     yield f'<section class="sentence" id="sentence-{answer.number}">\n'
     yield from trees_html(answer)
-    if answer.result and answer.tokens:
+    is_wanted = answer.query.chart or answer.number <= _CHARTS_UNASKED
+    if is_wanted and answer.result and answer.tokens:
         yield from _chart(answer, answer.result)
     if answer.trace:
         yield f"<h3>Earley’s sets</h3><pre>{escape_markup(str(answer.trace))}</pre>\n"

@@ -83,8 +83,8 @@ def page(scale, folder):
     parser, sentences = pcfgc.Parser(pcfgc.load("telescope")), [attachments(3)] * 10 * scale
     return Job(
         f"{len(sentences)} sentences, with 3 trees and a chart each",
-        lambda: render(parser.parse_many(sentences), "html", k=3),
-        ["parse", "telescope", "-i", saved(folder, sentences), "--format", "html"],
+        lambda: render(parser.parse_many(sentences), "html", k=3, chart=True),
+        ["parse", "telescope", "-i", saved(folder, sentences), "--format", "html", "--chart"],
     )
 
 

@@ -14,7 +14,7 @@ from pcfgc.render.documents import FORMATS, Document
 SENTENCE = "I saw the man with the telescope"
 WORDS = 0.3 * 0.8 * 0.7 * 0.4 * 0.6 * 0.7 * 0.3 * 0.7 * 0.5 * 0.5
 ON_VERB = (
-    "(S (NP I) (VP (VP (V saw) (NP (Det the) (N man))) (PP (P with) (NP (Det the) (N telescope)))))"  # noqa: E501
+    "(S (NP I) (VP (VP (V saw) (NP (Det the) (N man))) (PP (P with) (NP (Det the) (N telescope)))))"
 )
 SHORT = "(S (NP I) (VP (V saw) (NP I)))"
 

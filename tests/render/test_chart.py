@@ -72,6 +72,14 @@ def test_labels_are_shared_and_phrases_span_tokens():
     assert [(entry.label, entry.in_best) for entry in cell] == [("A", True), ("B", False)]
 
 
+def test_a_large_grammar_gets_a_shorter_chart():
+    names = [f"A{number}" for number in range(3000)]
+    grammar = pcfgc.loads(f"S -> {' | '.join(names)}\n" + "".join(f'{n} -> "a"\n' for n in names))
+    assert "+2993 more" in str(chart_of(grammar, "a"))
+    with pytest.raises(pcfgc.LimitError, match="cells times symbols"):
+        chart_of(grammar, "a " * MOST_TOKENS)
+
+
 def test_a_long_sentence_keeps_its_tree(run):
     done = run("parse", "brackets", "()" * MOST_TOKENS, "--chart")
     assert done.exit_code == 1

@@ -86,6 +86,12 @@ def test_each_pass_shows_what_it_added_and_removed():
     ]
 
 
+def test_later_sentences_have_a_chart_only_on_request():
+    results = list(pcfgc.Parser(pcfgc.load("telescope")).parse_many(["I"] * 12))
+    assert render(results, "html").count('<table class="chart">') == 10
+    assert render(results, "html", chart=True).count('<table class="chart">') == 12
+
+
 def test_a_large_grammar_is_cut_short():
     rules = " | ".join(f'"w{n}" "x"' for n in range(MOST_RULES + 50))
     grammar = pcfgc.loads(f"S -> {rules}")
