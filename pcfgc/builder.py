@@ -1,17 +1,20 @@
 """Turns rules as a reader finds them into a source grammar, settling what their weights mean."""
 
 import math
+from array import array
+from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
 from pcfgc import limits
-from pcfgc.arrays import Floats, Ints, floats, group_by, ints, log_sum_by, offsets_of, sum_by
+from pcfgc.arrays import Floats, Ints, floats, group_by, ints, log_sum_by, sum_by, take_rows
+from pcfgc.checks.order import in_order
 from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, Span
 from pcfgc.grammar import Grammar, Reading
 from pcfgc.origins import NOWHERE, Place, SourceFile, WeightMode, Written
 from pcfgc.patterns import compile_pattern
+from pcfgc.repeats import first_equal_rows
 from pcfgc.symbols import Kind, Symbol, fresh_name
 from pcfgc.weights import read_weight, write_weight
 
@@ -30,13 +33,13 @@ class GrammarBuilder:
         self.scale = 0.0
         self.reading = Reading()
         self.diagnostics: list[Diagnostic] = []
-        self._ids: dict[tuple[str, Kind], int] = {}
+        self._ids: dict[Kind, dict[str, int]] = {kind: {} for kind in Kind}
         self._generated: list[int] = []
-        self._symbol_places: list[Place] = []
-        self._rules: list[tuple[int, ...]] = []
-        self._weights: list[float] = []
+        self._symbol_places = array("q")
+        # Rule r is the row `_rows[_bounds[r]:_bounds[r + 1]]`: its left side, then its right.
+        self._rows, self._bounds = array("q"), array("q", [0])
+        self._weights, self._places = array("d"), array("q")
         self._shares: dict[int, float] = {}
-        self._places: list[Place] = []
         self._weights_read: dict[str, float] = {}
 
     def file(self, name: str, text: str) -> int:
@@ -54,10 +57,10 @@ class GrammarBuilder:
 
     def symbol(self, name: str, kind: Kind = Kind.NONTERMINAL, place: Place = NOWHERE) -> int:
         """The index of a symbol, which is created at its first mention."""
-        symbol = self._ids.setdefault((name, kind), len(self.symbols))
+        symbol = self._ids[kind].setdefault(name, len(self.symbols))
         if symbol == len(self.symbols):
             self.symbols.append(Symbol(name, kind))
-            self._symbol_places.append(place)
+            self._symbol_places.extend(place)
             if kind is Kind.PATTERN:
                 try:
                     compile_pattern(name)
@@ -69,7 +72,7 @@ class GrammarBuilder:
         """A new hidden nonterminal. It is named last, so that it clashes with no written name."""
         self._generated.append(len(self.symbols))
         self.symbols.append(Symbol(wish, hidden=True))
-        self._symbol_places.append(place)
+        self._symbol_places.extend(place)
         return self._generated[-1]
 
     def weight(self, text: str, place: Place = NOWHERE) -> float:
@@ -93,46 +96,56 @@ class GrammarBuilder:
     ) -> None:
         """Add a rule with a log weight, or with none. It is `share` of one written alternative."""
         if share != 1.0:
-            self._shares[len(self._rules)] = share
-        self._rules.append((lhs, *rhs))
+            self._shares[len(self._weights)] = share
+        self._rows.append(lhs)
+        self._rows.extend(rhs)
+        self._bounds.append(len(self._rows))
         self._weights.append(math.nan if weight is None else weight)
-        self._places.append(place)
-        if len(self._rules) > limits.RULES:
-            raise LimitError(f"the grammar is past the limit of {limits.RULES:,} rules")
+        self._places.extend(place)
+        if len(self._weights) > limits.RULES:
+            raise _too_many_rules()
+
+    def add_rows(self, bounds: Ints, rows: Ints, weights: Floats, places: Ints) -> None:
+        """Add many rules: each a ragged row, left side first; a log weight or NaN; a `Place`."""
+        if len(self._weights) + len(weights) > limits.RULES:
+            raise _too_many_rules()
+        self._bounds.frombytes(ints(bounds[1:] + len(self._rows)).tobytes())
+        self._rows.frombytes(ints(rows).tobytes())
+        self._weights.frombytes(floats(weights).tobytes())
+        self._places.frombytes(ints(places).tobytes())
 
     def finish(self) -> Grammar:
-        if not self._rules and not self.diagnostics:
+        if not self._weights:
+            self.raise_errors()
             name = self.files[0].name if self.files else "the grammar"
-            self.error("no-rules", f"{name} is empty: it has no rules")
-        self.raise_errors()
-        places = _table(self._places)
-        weights = self._settle_weights(ints([rule[0] for rule in self._rules]), places[:, 0])
-        self.raise_errors()
+            raise GrammarError.single("no-rules", f"{name} is empty: it has no rules")
+        rows, bounds = np.array(self._rows), np.array(self._bounds)
+        places = np.array(self._places).reshape(-1, 4)
         self._name_generated()
+        weights = self._settle_weights(rows[bounds[:-1]], places[:, 0])
+        self.raise_errors()
 
-        distinct: dict[tuple[int, ...], int] = {}
-        merged = ints([distinct.setdefault(rule, len(distinct)) for rule in self._rules])
-        firsts = np.unique(merged, return_index=True)[1]
-        if len(distinct) < len(merged):
-            self._note_repeats(firsts[merged])
-            weights = log_sum_by(merged, weights, len(distinct))
-        bounds = offsets_of(list(map(len, distinct)))
-        flat = np.fromiter(chain.from_iterable(distinct), np.int64, bounds[-1])
+        firsts = first_equal_rows(bounds, rows)
+        if len(kept := np.flatnonzero(firsts == np.arange(len(firsts)))) < len(firsts):
+            self._note_repeats(firsts)
+            weights, places = log_sum_by(firsts, weights, len(firsts))[kept], places[kept]
+            bounds, taken = take_rows(bounds, kept)
+            rows = rows[taken]
         origin = Written(
             weights,
-            places[firsts],
-            _table(self._symbol_places),
+            places,
+            np.array(self._symbol_places).reshape(-1, 4),
             tuple(self.files),
             "raw" if "raw" in self.modes.values() else self._mode(0),
             self.format,
-            tuple(self.diagnostics),
+            tuple(dict.fromkeys(self.diagnostics)),
         )
         return Grammar(
             tuple(self.symbols),
-            self._rules[0][0] if self.start is None else self.start,
-            flat[bounds[:-1]],
+            self._rows[0] if self.start is None else self.start,
+            rows[bounds[:-1]],
             bounds - np.arange(len(bounds)),
-            np.delete(flat, bounds[:-1]),
+            np.delete(rows, bounds[:-1]),
             origin,
             self.scale,
             self.reading,
@@ -140,21 +153,29 @@ class GrammarBuilder:
 
     def raise_errors(self) -> None:
         if any(diagnostic.severity == "error" for diagnostic in self.diagnostics):
-            raise GrammarError(self.diagnostics)
+            raise GrammarError(in_order(self.diagnostics, self.files))
+
+    def _left_side(self, rule: int) -> str:
+        return self.symbols[self._rows[self._bounds[rule]]].name
+
+    def _place(self, rule: int) -> Place:
+        file, line, column, length = self._places[4 * rule : 4 * rule + 4]
+        return file, line, column, length
 
     def _mode(self, file: int) -> WeightMode:
         return self.modes.get(file, self.modes.get(0, "probabilities"))
 
     def _settle_weights(self, lhs: Ints, files: Ints) -> Floats:
         size = len(self.symbols)
-        weights, shares = floats(self._weights), np.ones(len(lhs))
+        weights, shares = np.array(self._weights), np.ones(len(lhs))
         shares[list(self._shares)] = list(self._shares.values())
         modes = np.array([self._mode(file) for file in range(files.max() + 1)])
         is_count, is_probability = (modes == "counts")[files], (modes == "probabilities")[files]
-        for rule in np.flatnonzero(~is_count & np.isin(lhs, lhs[is_count]))[:1]:
-            name = self.symbols[lhs[rule]].name
+        for rule in np.flatnonzero(~is_count & np.isin(lhs, lhs[is_count]))[:1].tolist():
+            name = self._left_side(rule)
             message = f"{name} has counts in one file and other weights in another"
-            self.error("mixed-weights", message, self._places[rule], "give both the same %weights")
+            self.error("mixed-weights", message, self._place(rule), "give both the same %weights")
+            self.raise_errors()
 
         is_open = np.isnan(weights) & is_probability
         weights = np.where(np.isnan(weights), 0.0, weights) + np.log(shares)
@@ -167,7 +188,7 @@ class GrammarBuilder:
             weights[sharing] += self._left_of_one(weights[own[~is_open[own]]], int(sharing[0]))
 
         totals = log_sum_by(lhs[is_count], weights[is_count], size)
-        return weights - np.where(np.isfinite(totals), totals, 0.0)[lhs]
+        return floats(weights - np.where(np.isfinite(totals), totals, 0.0)[lhs])
 
     def _left_of_one(self, given: Floats, taker: int) -> float:
         *others, largest = np.sort(np.minimum(given, 1.0)).tolist()
@@ -175,34 +196,34 @@ class GrammarBuilder:
         left = room - math.fsum(map(math.exp, others))
         if left > abs(room) * 1e-14:
             return math.log(left)
-        name = self.symbols[self._rules[taker][0]].name
+        name = self._left_side(taker).strip()
         total = write_weight(float(np.logaddexp.reduce(given)), 6)
         self.error(
             "no-weight-left",
             f"nothing is left for this alternative: the other weights of {name} sum to {total}",
-            self._places[taker],
+            self._place(taker),
             "lower them, give it a weight, or say %weights counts or %weights raw",
         )
         return 0.0
 
     def _name_generated(self) -> None:
-        taken = {name for name, kind in self._ids if kind is Kind.NONTERMINAL}
+        taken, wishes = set(self._ids[Kind.NONTERMINAL]), Counter[str]()
         for symbol in self._generated:
-            name = fresh_name(self.symbols[symbol].name, taken)
+            wishes[wish := self.symbols[symbol].name] += 1
+            name = fresh_name(wish if wishes[wish] == 1 else f"{wish}^{wishes[wish]}", taken)
             self.symbols[symbol] = self.symbols[symbol]._replace(name=name)
             taken.add(name)
 
     def _note_repeats(self, firsts: Ints) -> None:
         for rule in np.flatnonzero(firsts != np.arange(len(firsts))).tolist():
-            place, earlier = self._places[rule], self._places[firsts[rule]]
+            place, earlier = self._place(rule), self._place(int(firsts[rule]))
             if place != earlier or place == NOWHERE:  # not two instances of one alternative
-                name = self.symbols[self._rules[rule][0]].name
-                message = f"this rule for {name} is repeated; its weights add up"
+                message = f"this rule for {self._left_side(rule)} is repeated; its weights add up"
                 hint = f"it first stands at {span}" if (span := self.span(earlier)) else None
                 self.diagnostics.append(
                     Diagnostic("warning", "repeated-rule", message, self.span(place), hint)
                 )
 
 
-def _table(places: list[Place]) -> Ints:
-    return np.fromiter(chain.from_iterable(places), np.int64, 4 * len(places)).reshape(-1, 4)
+def _too_many_rules() -> LimitError:
+    return LimitError(f"the grammar is past the limit of {limits.RULES:,} rules")

@@ -21,16 +21,20 @@ def read_weight(text: str) -> float:
         if _WEIGHT.fullmatch(pointed := text.replace(",", ".")):
             raise ValueError(f"the weight {text} has a decimal comma: write {pointed}")
         raise ValueError(f"{text!r} is not a weight such as 0.5, 5e-1 or 1/2")
-    if match[2] is None and (1e-300 < (value := float(text)) < 0.99 or 1 <= value < 1e300):
-        return math.log(value)
+    above, below = float(match[1]), float(match[2] or 1)
+    if 1e-150 < above < 1e150 and 1e-150 < below < 1e150 and not 0.99 < above / below < 1.01:
+        return math.log(above / below)
+    # Near 1 a float would blur what is left of 1, and far from it would overflow.
     if any(
         abs(float(power)) > limits.WEIGHT_EXPONENT for power in re.findall("[eE](.[0-9]*)", text)
     ):
         raise ValueError(f"the exponent of {text} is past the limit of ±{limits.WEIGHT_EXPONENT:,}")
-    above, below = Decimal(match[1]), Decimal(match[2] or 1)
-    if not below:
+    if not (divisor := Decimal(match[2] or 1)):
         raise ValueError(f"the weight {text} divides by zero")
-    return float(_WIDE.ln(_WIDE.divide(above, below))) if above else -math.inf
+    exact = _WIDE.divide(Decimal(match[1]), divisor)
+    if 0.5 < exact < 2:
+        return math.log1p(float(_WIDE.subtract(exact, 1)))
+    return float(_WIDE.ln(exact))
 
 
 def write_weight(log: float, digits: int = 15) -> str:

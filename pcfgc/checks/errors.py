@@ -4,48 +4,58 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcfgc.arrays import offsets_of
+from pcfgc.checks.cycles import Cycles
+from pcfgc.checks.places import Definitions, once_a_place
+from pcfgc.checks.undefined import is_undefined, undefined_symbols
 from pcfgc.diagnostics import Diagnostic, GrammarError
 from pcfgc.grammar import Grammar
-from pcfgc.hypergraph import Hypergraph
 from pcfgc.spelling import nearest
 
 
+class MeaninglessGrammarError(GrammarError):
+    """The grammar was read, and so can be checked further, but cannot be used."""
+
+    grammar: Grammar
+
+
 def require_meaning(grammar: Grammar) -> Grammar:
-    if errors := list(find_errors(grammar)):
-        raise GrammarError(errors)
+    if errors := list(once_a_place(find_errors(Definitions(grammar)))):
+        error = MeaninglessGrammarError(errors)
+        error.grammar = grammar
+        raise error
     return grammar
 
 
-def find_errors(grammar: Grammar) -> Iterator[Diagnostic]:
-    start, span = grammar.symbols[grammar.start].name, grammar.span_of(grammar.start)
-    if grammar.start not in grammar.lhs:
-        near = nearest(start, [name for name in grammar.names() if name != start])
-        hint = f"did you mean {near}?" if near else None
-        yield Diagnostic(
-            "error", "undefined-start", f"the start symbol {start} has no rules", span, hint
-        )
-    elif not grammar.analysis.productive[grammar.start]:
-        message = f"the grammar derives no sentence: no derivation from {start} ever ends"
-        hint = "some rule must end the recursion; words need quotes"
-        yield Diagnostic("error", "empty-language", message, span, hint)
-    elif divergent := _divergent_symbols(grammar):
-        names = ", ".join(grammar.symbols[symbol].name for symbol in divergent[:10])
-        message = f"a cycle of unit or empty rules under {names} gives sentences infinite weight"
-        hint = "going round the cycle must multiply the weight by less than 1"
-        yield Diagnostic("error", "divergent-cycle", message, grammar.span_of(divergent[-1]), hint)
+def find_errors(places: Definitions) -> Iterator[Diagnostic]:
+    """The errors, and the warnings that explain them."""
+    grammar = places.grammar
+    start = places.name(grammar.start)
+    if grammar.analysis.productive[grammar.start]:
+        yield from Cycles(places).errors()
+    elif grammar.start < len(grammar.source.symbols) and not places.is_defined[grammar.start]:
+        known = list(map(places.name, places.in_order(places.is_defined)))
+        near = nearest(start, known)
+        hint = f"did you mean {near}?" if near else f"the first rule is for {known[0]}"
+        message = f"the start symbol {start} has no rules"
+        yield Diagnostic("error", "undefined-start", message, places.span(grammar.start), hint)
+    else:
+        yield from _empty_language(places)
 
 
-def _divergent_symbols(grammar: Grammar) -> list[int]:
-    """The useful symbols that give one string infinite weight."""
-    facts = grammar.analysis
-    infinite = facts.empty_mass == np.inf
-    if not (infinite & facts.useful).any():
-        rules, children, weights = facts.unit_steps
-        # x[A] sums the chains from A down to any symbol that then derives a token.
-        ends = np.unique(children[facts.nonempty[children]])
-        lengths = np.arange(len(rules) + len(ends)) < len(rules)
-        heads = np.append(grammar.lhs[rules], ends)
-        chains = Hypergraph(len(grammar.symbols), heads, offsets_of(lengths), children)
-        infinite = chains.total(np.pad(weights, (0, len(ends)))) == np.inf
-    return list(np.flatnonzero(infinite & facts.useful).tolist())
+def _empty_language(places: Definitions) -> Iterator[Diagnostic]:
+    grammar, facts = places.grammar, places.grammar.analysis
+    is_on = grammar.weights > -np.inf
+    blocking = facts.reached_by(is_on & ~facts.productive[grammar.lhs]) & ~facts.productive
+    undefined = blocking & is_undefined(places)
+    undefined[len(grammar.source.symbols) :] = False
+    if undefined.any():
+        hint = f"it needs symbols that have no rules: {places.names(places.in_order(undefined))}"
+    elif (~is_on & blocking[grammar.lhs]).any():
+        hint = "a rule of weight 0 is switched off"
+    else:
+        hint = f"no rule ends the recursion of {places.names(places.in_order(blocking))}"
+    message = (
+        f"the grammar derives no sentence: no derivation from {places.name(grammar.start)} ends"
+    )
+    yield Diagnostic("error", "empty-language", message, places.span(grammar.start), hint)
+    yield from undefined_symbols(places, undefined)

@@ -1,24 +1,43 @@
 """Diagnostics and messages, on standard error."""
 
-import re
+import os
+import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
 from pcfgc.diagnostics import Diagnostic
+from pcfgc.render.diagnostics import brief, render_diagnostics
+from pcfgc.render.escaping import printable as printable
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+if TYPE_CHECKING:
+    from pcfgc.grammar import Grammar
+
+_MOST_BRIEF_WARNINGS = 5
 
 
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal: control characters are spelled out."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def report(diagnostics: Iterable[Diagnostic]) -> None:
-    for diagnostic in diagnostics:
-        say(f"{diagnostic.severity}[{diagnostic.code}]: {diagnostic}")
+def report(diagnostics: Iterable[Diagnostic], everything: bool = False) -> None:
+    if text := render_diagnostics(diagnostics, wants_colour(sys.stderr), everything):
+        click.echo(text, err=True)
+
+
+def warn_briefly(grammar: "Grammar") -> None:
+    """For commands other than `check`: a line for each cheap warning, or one for them all."""
+    from pcfgc.checks.report import quick_warnings
+
+    counts, warnings = quick_warnings(grammar)
+    if sum(counts.values()) > _MOST_BRIEF_WARNINGS:
+        listed = ", ".join(f"{count:,} {code}" for code, count in counts.items())
+        say(f"warning: {listed}; `pcfgc check` shows them")
+        return
+    for warning in warnings:
+        click.echo(brief(warning), err=True, color=wants_colour(sys.stderr))

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from pcfgc.builder import GrammarBuilder
+from pcfgc.diagnostics import GrammarError, PcfgcError
 from pcfgc.dsl.parameters import Parameters
 from pcfgc.dsl.statements import Directive, Name, placed
+from pcfgc.grammar import Grammar
 from pcfgc.origins import Place, WeightMode
 from pcfgc.spelling import nearest
 from pcfgc.symbols import Kind
@@ -45,8 +47,8 @@ class Directives:
         self._restyled: list[tuple[Name, int, dict[str, Any]]] = []
         self.starts: dict[int, Name] = {}
         """The `%start` of each file that has one."""
-        self.reads_unknown_words = False
-        self.unknown_chance: float | None = None
+        self.scales: dict[int, float] = {}
+        self._unknown_words: tuple[Place, float | None] | None = None
 
     def is_valid(self, directive: Directive, file: int) -> bool:
         name, place = directive.name, placed(file, directive.at)
@@ -60,11 +62,14 @@ class Directives:
             message = f"%{name} has the wrong number of arguments"
             self._builder.error("bad-directive", message, place, f"for example: {form.example}")
             return False
-        if name in ("start", "weights", "scale", "tokenizer"):
-            value = directive.arguments[0].text
-            earlier = self._said.setdefault((name, 0 if name == "tokenizer" else file), value)
-            if earlier != value:
-                self._builder.error("bad-directive", f"%{name} is already {earlier}", place)
+        if name in ("start", "weights", "scale", "tokenizer", "unknown") and directive.arguments:
+            value, scope = (
+                directive.arguments[0].text,
+                0 if name in ("tokenizer", "unknown") else file,
+            )
+            if (earlier := self._said.setdefault((name, scope), value)) != value:
+                message = f"%{name} is already {earlier}"
+                self._builder.error("bad-directive", message, place, "keep one of the two")
         return True
 
     def obey(self, directive: Directive, file: int) -> None:
@@ -78,16 +83,14 @@ class Directives:
         if mode.text in _MODES:
             self._builder.modes[place[0]] = _MODES[mode.text]
         else:
-            message = f"%weights is {', '.join(_MODES)}; not {mode.text}"
+            message = f"%weights is counts, raw or probabilities, not {mode.text}"
             self._builder.error("bad-directive", message, placed(place[0], mode.at))
 
     def _scale(self, place: Place, factor: Name) -> None:
         errors = len(self._builder.diagnostics)
-        scale = self._builder.weight(factor.text, placed(place[0], factor.at))
-        if scale == -math.inf and errors == len(self._builder.diagnostics):
+        self.scales[place[0]] = self._builder.weight(factor.text, placed(place[0], factor.at))
+        if self.scales[place[0]] == -math.inf and errors == len(self._builder.diagnostics):
             self._builder.error("bad-weight", "%scale must be above 0", place)
-        if place[0] == 0:  # an imported file's scale belongs to its own start symbol
-            self._builder.scale = scale
 
     def _values(self, place: Place, name: Name, *values: Name) -> None:
         self._parameters.declare(name.text, [value.text for value in values], place)
@@ -109,9 +112,24 @@ class Directives:
         self._builder.reading = evolve(self._builder.reading, ignore_case=True)
 
     def _unknown(self, place: Place, chance: Name | None = None) -> None:
-        self.reads_unknown_words = True
         if chance:
-            self.unknown_chance = math.exp(self._builder.weight(chance.text, place))
+            log = self._builder.weight(chance.text, place := placed(place[0], chance.at))
+            self._unknown_words = place, math.exp(min(log, 700))
+        self._unknown_words = self._unknown_words or (place, None)
+
+    def with_unknown_words(self, grammar: Grammar) -> Grammar:
+        """Apply `%unknown`, which needs the finished grammar."""
+        if self._unknown_words is None:
+            return grammar
+        from pcfgc.reading.unknown import with_fallback
+
+        place, chance = self._unknown_words
+        try:
+            return with_fallback(grammar, chance)
+        except PcfgcError as error:
+            raise GrammarError.single(
+                "bad-directive", str(error), self._builder.span(place)
+            ) from None
 
     def restyle_symbols(self) -> None:
         """Apply `%label` and `%hide`. A name without its parameters means all its instances."""

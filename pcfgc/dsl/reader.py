@@ -1,14 +1,18 @@
 """Reads a grammar file, and the files that it imports."""
 
+import sys
 from pathlib import Path
+
+from attrs import evolve
 
 from pcfgc import limits
 from pcfgc.builder import GrammarBuilder
-from pcfgc.diagnostics import GrammarError, PcfgcError
+from pcfgc.diagnostics import Diagnostic, PcfgcError
 from pcfgc.dsl.directives import Directives
 from pcfgc.dsl.parameters import Parameters
+from pcfgc.dsl.plain import PlainLines
 from pcfgc.dsl.rules import RuleMaker
-from pcfgc.dsl.statements import Directive, Name, PlainLines, Statement, placed
+from pcfgc.dsl.statements import Broken, Directive, Name, Statement, placed
 from pcfgc.dsl.syntax import parse_lines
 from pcfgc.files import read_text
 from pcfgc.grammar import Grammar
@@ -24,42 +28,37 @@ class _Reader:
     def __init__(self, encoding: str | None) -> None:
         self._encoding = encoding
         self._builder = GrammarBuilder()
-        parameters = Parameters(self._builder)
-        self._directives = Directives(self._builder, parameters)
-        self._rules = RuleMaker(self._builder, parameters)
-        self._lines: list[tuple[int, Statement | PlainLines]] = []
+        self._parameters = Parameters(self._builder)
+        self._directives = Directives(self._builder, self._parameters)
+        self._rules = RuleMaker(self._builder, self._parameters)
+        self._files: list[tuple[PlainLines, list[Statement | Broken]]] = []
         self._first_lefts: dict[int, Name] = {}
         self._imported: set[Path] = set()
 
     def read(self, text: str, name: str) -> Grammar:
         self._gather(text, name, [Path(name)])
-        self._builder.raise_errors()
+        self._parameters.may_be_incomplete = bool(self._builder.diagnostics)
         # Rules wait until here because any file may declare a parameter or define an instance.
-        self._lines.sort(key=lambda line: line[0])
-        for file, line in self._lines:
-            if isinstance(line, Statement) and line.left and line.left.arguments:
-                self._rules.announce(line.left, file)
-        self._add_rules()
+        for file, (_, statements) in enumerate(self._files):
+            for line in statements:
+                if isinstance(line, Statement) and line.left and line.left.arguments:
+                    self._parameters.announce(line.left, file)
+        for file in range(len(self._files)):
+            self._add_rules(file)
+        self._files.clear()
         self._choose_start()
         self._directives.restyle_symbols()
-        self._builder.diagnostics = list(dict.fromkeys(self._builder.diagnostics))
-        grammar = self._builder.finish()
-        if self._directives.reads_unknown_words:
-            from pcfgc.reading.unknown import with_fallback
-
-            return with_fallback(grammar, self._directives.unknown_chance)
-        return grammar
+        return self._directives.with_unknown_words(self._builder.finish())
 
     def _gather(self, text: str, name: str, importers: list[Path]) -> None:
         file = self._builder.file(name, text)
-        try:
-            lines = parse_lines(self._builder.files[file])
-        except GrammarError as error:
-            self._builder.diagnostics += error.diagnostics
-            return
-        for line in lines:
+        plain, statements = PlainLines(self._builder, file), list[Statement | Broken]()
+        self._files.append((plain, statements))
+        for line in parse_lines(self._builder.files[file], plain.others):
+            if isinstance(line, Broken):
+                self._builder.diagnostics.append(line.error)
             if not isinstance(line, Directive):
-                self._lines.append((file, line))
+                statements.append(line)
             elif not self._directives.is_valid(line, file):
                 continue
             elif line.name == "import":
@@ -75,47 +74,62 @@ class _Reader:
         except PcfgcError as error:
             self._builder.error("bad-import", str(error), place)
             return
-        if path.resolve() in [importer.resolve() for importer in importers]:
-            cycle = " imports ".join(step.name for step in [*importers, path])
-            self._builder.error("import-cycle", f"import cycle: {cycle}", place)
+        chain = [importer.resolve() for importer in importers]
+        if path.resolve() in chain:
+            steps = [*importers[chain.index(path.resolve()) :], path]
+            message = "import cycle: " + " imports ".join(step.name for step in steps)
+            span = evolve(self._builder.files[file].span(*directive.at), text="")  # it says it all
+            self._builder.diagnostics.append(Diagnostic("error", "import-cycle", message, span))
         elif len(importers) > limits.NESTING:
             self._builder.error("limit", f"imports nest past the limit of {limits.NESTING}", place)
         elif path.resolve() not in self._imported:
             self._imported.add(path.resolve())
             self._gather(text, str(path), [*importers, path])
 
-    def _add_rules(self) -> None:
-        latest: dict[int, Name] = {}
-        for file, line in self._lines:
-            if isinstance(line, PlainLines):
-                lefts = self._rules.plain(line, file)
+    def _add_rules(self, file: int) -> None:
+        plain, statements = self._files[file]
+        left = None
+        for statement in statements:
+            left = self._add_plain(plain, statement.line, file) or left
+            if isinstance(statement, Broken):
+                # Lines that continue this one are still checked, under a name that none can have.
+                left = Name(f"line {statement.line}\n", Kind.NONTERMINAL, (), (0, 0, 0))
             else:
-                lefts = self._add_statement(line.left or latest.get(file), line, file)
-            if lefts:
-                self._first_lefts.setdefault(file, lefts[0])
-                latest[file] = lefts[-1]
+                left = statement.left or left
+                self._add_statement(left, statement, file)
+        self._add_plain(plain, sys.maxsize, file)
 
-    def _add_statement(self, left: Name | None, statement: Statement, file: int) -> list[Name]:
+    def _add_plain(self, plain: PlainLines, line: int, file: int) -> Name | None:
+        lefts = [Name(name, Kind.NONTERMINAL, (), (0, 0, 0)) for name in plain.add_before(line)]
+        if not lefts:
+            return None
+        self._first_lefts.setdefault(file, lefts[0])
+        return lefts[-1]
+
+    def _add_statement(self, left: Name | None, statement: Statement, file: int) -> None:
         place = placed(file, statement.alternatives[0].at)
         if left is None:
-            self._builder.error("missing-left-side", "there is no rule for | to continue", place)
-            return []
-        if left.kind is not Kind.NONTERMINAL:
+            hint = "begin with a left side and an arrow: S -> NP VP"
+            message = "there is no rule for | to continue"
+            self._builder.error("missing-left-side", message, place, hint)
+        elif left.kind is not Kind.NONTERMINAL:
             hint = "for a symbol of that name, write `ε`"
+            place = placed(file, left.at)
             self._builder.error("missing-left-side", "ε cannot be rewritten", place, hint)
-            return []
-        for alternative in statement.alternatives:
-            self._rules.alternative(left, alternative, file)
-        return [left]
+        else:
+            self._first_lefts.setdefault(file, left)
+            for alternative in statement.alternatives:
+                self._rules.alternative(left, alternative, file)
 
     def _choose_start(self) -> None:
         """The first file with a `%start` or a rule decides."""
-        starts = self._first_lefts | self._directives.starts
+        starts, scales = self._first_lefts | self._directives.starts, self._directives.scales
         if not starts:
             return
         file, start = min(starts.items())
         if start.arguments:
             hint = "begin with a rule for a plain symbol, or name one with %start"
             message = f"the start symbol {start.text} cannot have parameters"
-            self._builder.error("bad-parameter", message, placed(file, start.at), hint)
+            self._parameters.complain(message, placed(file, start.at), hint)
         self._builder.start = self._rules.symbol(start, {}, file)
+        self._builder.scale = scales.get(0, scales.get(file, 0.0))

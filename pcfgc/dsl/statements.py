@@ -1,7 +1,9 @@
 """What the lines of a grammar file say, before names and weights are resolved."""
 
+import re
 from typing import NamedTuple
 
+from pcfgc.diagnostics import Diagnostic
 from pcfgc.origins import Place
 from pcfgc.symbols import Kind
 
@@ -50,6 +52,7 @@ class Statement(NamedTuple):
 
     left: Name | None
     alternatives: list[Alternative]
+    line: int
 
 
 class Directive(NamedTuple):
@@ -58,13 +61,21 @@ class Directive(NamedTuple):
     at: Location
 
 
-class PlainLines(NamedTuple):
-    text: str
+class Broken(NamedTuple):
+    """A line with a syntax error."""
+
+    error: Diagnostic
     line: int
 
 
-Line = Statement | Directive | PlainLines
+Line = Statement | Directive | Broken
 
 
 def placed(file: int, at: Location) -> Place:
     return (file, *at)
+
+
+def unquote(text: str) -> str:
+    """A word, name or class without its quotes. A backslash escapes the closing one, and itself."""
+    inside = text[1:-1]
+    return re.sub(rf"\\([\\{text[-1]}])", r"\1", inside) if "\\" in inside else inside

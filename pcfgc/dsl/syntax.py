@@ -1,56 +1,91 @@
 """From text to statements, by Lark's LALR parser with an inline transformer."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput
-
-from pcfgc.diagnostics import GrammarError
+from pcfgc.diagnostics import Diagnostic
 from pcfgc.dsl.statements import (
     Alternative,
+    Broken,
     Directive,
     Group,
     Line,
     Location,
     Name,
     Number,
-    PlainLines,
     Repeat,
     Statement,
+    unquote,
 )
 from pcfgc.dsl.syntax_errors import describe
 from pcfgc.origins import SourceFile
 from pcfgc.symbols import Kind
 
-_MOST_ERRORS = 50
+if TYPE_CHECKING:
+    from lark import Lark, Token
+
+MOST_SYNTAX_ERRORS = 100
+_PLAIN_DIRECTIVE = re.compile(r"%[a-z-]+(?: +[\w.-]+)*")
 
 
-def parse_lines(file: SourceFile) -> list[Line]:
-    """The statements of a file. A GrammarError lists the lines that are not statements."""
-    text, errors = file.text + "\n", []
-    while True:
-        try:
-            lines: Any = _parser().parse(text)
-        except UnexpectedInput as error:
-            errors.append(describe(error, file))
-            rest = "".join(text.split("\n", error.line)[error.line :])
-            text = "\n" * error.line + rest
-            if error.line > 0 and len(errors) < _MOST_ERRORS:
-                continue
-        if errors:
-            raise GrammarError(errors)
-        return list(lines)
+def parse_lines(file: SourceFile, numbers: Sequence[int]) -> Iterator[Line]:
+    """What these lines of a file say. Each is parsed alone, so one error hides no other."""
+    errors = 0
+    for number, text in _joined(file, numbers):
+        if errors == MOST_SYNTAX_ERRORS:
+            message = f"gave up after {errors} syntax errors"
+            hint = "if the file is in another format, name it with --from"
+            yield Broken(Diagnostic("error", "limit", message, file.span(number), hint), number)
+            return
+        for line in _parse(text, number, file):
+            errors += isinstance(line, Broken)
+            yield line
+
+
+def _joined(file: SourceFile, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """The lines, with each that follows a backslash joined to the one before."""
+    held: list[str] = []
+    for number, following in zip(numbers, [*numbers[1:], 0], strict=False):
+        held.append(file.span(number).text)
+        if following != number + 1 or not held[-1].rstrip().endswith("\\"):
+            yield number + 1 - len(held), "\n".join(held)
+            held = []
+
+
+def _parse(text: str, number: int, file: SourceFile) -> list[Line]:
+    if _PLAIN_DIRECTIVE.fullmatch(text):  # not worth loading the parser for
+        name, *arguments = (
+            Name(word[0], Kind.NONTERMINAL, (), (number, word.start() + 1, len(word[0])))
+            for word in re.finditer(r"\S+", text)
+        )
+        return [Directive(name.text[1:], arguments, (number, 1, len(text)))]
+    from lark import UnexpectedInput
+
+    parser: Any = _parser().parse_interactive(text + "\n\n")
+    parser.lexer_thread.state.line_ctr.line = number
+    try:
+        return list(parser.resume_parse())
+    except UnexpectedInput as error:
+        expected = getattr(error, "allowed", None) or getattr(error, "expected", ())
+        line, column = error.line, error.column
+        if line > (last := number + text.rstrip().count("\n")):
+            line, column = last, len(file.span(last).text) + 1
+        return [Broken(describe(file.span(line, column), expected), number)]
 
 
 @cache
-def _parser() -> Lark:
+def _parser() -> "Lark":
+    """Made on first use: a grammar of plain lines does without."""
+    from lark import Lark
+
     definition = Path(__file__).with_name("pcfg.lark").read_text(encoding="utf-8")
     return Lark(definition, parser="lalr", regex=True, transformer=_Statements())
 
 
-def _at(token: Token) -> Location:
+def _at(token: "Token") -> Location:
     return (token.line or 0, token.column or 0, len(token))
 
 
@@ -59,34 +94,30 @@ def _through(first: Location, last: Location) -> Location:
     return (*first[:2], last[1] + last[2] - first[1]) if first[0] == last[0] else first
 
 
-def _unquote(text: str) -> str:
-    inside = text[1:-1]
-    return re.sub(rf"\\([\\{text[-1]}])", r"\1", inside) if "\\" in inside else inside
-
-
 def _located(alternative: Alternative, mark: Location) -> Alternative:
     """An empty alternative stands at the mark before it."""
     return alternative if alternative.at[0] else alternative._replace(at=mark)
 
 
-class _Statements(Transformer[Token, Any]):
+class _Statements:
+    """A method for each rule of pcfg.lark, which Lark calls with the rule's children."""
+
     def start(self, lines: list[Line]) -> list[Line]:
         return lines
 
-    def plain(self, children: list[Token]) -> PlainLines:
-        return PlainLines(str(children[0]), _at(children[0])[0])
-
     def rule(self, children: list[Any]) -> Statement:
         left, (first, *others) = children
-        return Statement(left, [first._replace(at=_through(left.at, first.at)), *others])
+        return Statement(
+            left, [first._replace(at=_through(left.at, first.at)), *others], left.at[0]
+        )
 
     def continuation(self, children: list[Any]) -> Statement:
         bar, (first, *others) = children
-        return Statement(None, [_located(first, _at(bar)), *others])
+        return Statement(None, [_located(first, _at(bar)), *others], bar.line)
 
-    def directive(self, children: list[Token]) -> Directive:
+    def directive(self, children: list["Token"]) -> Directive:
         name, *tokens = children
-        texts = [str(token) if token.type == "ARGUMENT" else _unquote(token) for token in tokens]
+        texts = [str(token) if token.type == "ARGUMENT" else unquote(token) for token in tokens]
         arguments = [
             Name(text, Kind.NONTERMINAL, (), _at(token))
             for text, token in zip(texts, tokens, strict=True)
@@ -98,15 +129,15 @@ class _Statements(Transformer[Token, Any]):
         return [children[0], *(_located(alternative, _at(bar)) for bar, alternative in later)]
 
     def alternative(self, children: list[Any]) -> Alternative:
-        items, weights, spots = [], [], []
+        items: list[Any] = []
+        weights: list[Any] = []
         for child in children:
-            if isinstance(child, Token):
-                child = Number(child[1:-1], _at(child))
-                weights.append(child)
-            else:
-                items.append(child)
-            spots.append(child.at)
-        return Alternative(items, weights, _through(spots[0], spots[-1]) if spots else (0, 0, 0))
+            (weights if isinstance(child, Number) else items).append(child)
+        at = _through(children[0].at, children[-1].at) if children else (0, 0, 0)
+        return Alternative(items, weights, at)
+
+    def weight(self, children: list["Token"]) -> Number:
+        return Number(children[0][1:-1], _at(children[0]))
 
     def repeat(self, children: list[Any]) -> Repeat:
         item, quantifier, chance = children
@@ -120,18 +151,18 @@ class _Statements(Transformer[Token, Any]):
         depth = max((item.depth for option in alternatives for item in option.items), default=0)
         return Group(alternatives, _through(_at(opening), _at(closing)), depth + 1)
 
-    def nonterminal(self, children: list[Token]) -> Name:
+    def nonterminal(self, children: list["Token"]) -> Name:
         name, parameters = children
         if name == "ε" and not parameters:
             return Name("", Kind.WORD, (), _at(name))
-        text = _unquote(name) if name.type == "QUOTED_NAME" else str(name)
+        text = unquote(name) if name.type == "QUOTED_NAME" else str(name)
         arguments = (
             tuple(part.strip() for part in parameters[1:-1].split(",")) if parameters else ()
         )
         return Name(text, Kind.NONTERMINAL, arguments, _through(_at(name), _at(parameters or name)))
 
-    def terminal(self, children: list[Token]) -> Name:
+    def terminal(self, children: list["Token"]) -> Name:
         (token,) = children
         if token.type == "PATTERN":
             return Name(token[3:-1], Kind.PATTERN, (), _at(token))
-        return Name(_unquote(token), Kind[token.type], (), _at(token))
+        return Name(unquote(token), Kind[token.type], (), _at(token))

@@ -1,11 +1,11 @@
 """Says in plain words what is wrong with a line that the parser has refused."""
 
 import re
+from collections.abc import Container
 
-from lark import UnexpectedInput
+from attrs import evolve
 
-from pcfgc.diagnostics import Diagnostic
-from pcfgc.origins import SourceFile
+from pcfgc.diagnostics import Diagnostic, Span
 
 _QUOTE_IT = 'put a word in quotes ("{0}") and an odd name in back-quotes (`{0}`)'
 
@@ -19,29 +19,43 @@ _ON_THE_RIGHT = [
     (r"\{[^}]*$", "unclosed-bracket", "unclosed {{", "parameters look like NP{{num}}"),
     (r"\)", "unclosed-bracket", "this ) closes nothing", 'as a word, write ")"'),
     (r"--?>|→|::=", "syntax", "a second arrow in one rule", "start each rule on its own line"),
+    (r"(?<=[?*+])[?*+]", "syntax", "a repetition is repeated", "put it in a group: (A+){0}"),
     (r"[?*+]", "syntax", "{0} follows nothing that it could repeat", 'as a word, write "{0}"'),
-    (r"\\", "syntax", "a backslash continues a rule only onto a following line", None),
+    (r"\\", "syntax", "a backslash continues a rule only from the end of a line", None),
+    (r":[0-9.]\S*", "syntax", "a chance must follow ?, * or +", "a weight looks like [0.5]"),
+    (r"\{.*?\}", "syntax", "parameters must follow a name", "for example: NP{{num}}"),
     (r"\S", "syntax", "{0!r} cannot stand here", _QUOTE_IT),
 ]
 
 
-def describe(error: UnexpectedInput, file: SourceFile) -> Diagnostic:
-    line, column = max(error.line, 1), max(error.column, 1)
-    text = file.span(line).text
-    rest = text[column - 1 :]
-    expected = getattr(error, "allowed", None) or getattr(error, "expected", ())
+# Patterns for a whole line that fails before its arrow, and the hint for each.
+_ON_THE_LEFT = [
+    (r"<[^>]+>\s*(::=|--?>|→)", "write names without angle brackets: <x> is a class of words"),
+    (r"[\"'].*(::=|->|→)", "a word cannot be rewritten; an odd name goes in back-quotes"),
+    (r"(//|;|--\s|/\*)", "a comment starts with #"),
+    (r"\S+\s*(::=|--?>|→)", "an odd name goes in back-quotes: `-LRB-` -> ..."),
+    (r"\S+(\s+\S+)+?\s(::=|--?>|→)", "a left side is a single symbol"),
+    (r"[\w/]+\s*(=>?|:=?|[-–—]\s*>|[⟶⇒➔])", "the arrows are ->, -->, → and ::="),
+    (r"", "a rule looks like S -> NP VP; a line that continues one starts with |"),
+]
+
+
+def describe(place: Span, expected: Container[str]) -> Diagnostic:
+    """`expected` names the terminals of pcfg.lark that could have stood at the place."""
+    text, start = place.text, place.column - 1
 
     def said(code: str, message: str, hint: str | None, length: int = 1) -> Diagnostic:
-        return Diagnostic("error", code, message, file.span(line, column, length), hint)
+        return Diagnostic("error", code, message, evolve(place, length=length), hint)
 
-    if "_ARROW" in expected:
-        hint = "a rule has one symbol, then ->, then its alternatives: S -> NP VP"
-        return said("missing-arrow", "expected -> after the left side", hint)
-    if "DIRECTIVE" in expected and not re.match(r"`[^`]*$", rest):
-        hint = "a rule starts with a name, such as S or `-LRB-`; a comment starts with #"
-        return said("missing-left-side", "this line does not start with a symbol's name", hint)
+    if "_ARROW" in expected or "DIRECTIVE" in expected:
+        line = text.strip()[:200]
+        hint = next(hint for pattern, hint in _ON_THE_LEFT if re.match(pattern, line))
+        if "_ARROW" in expected:
+            return said("missing-arrow", "expected -> after the left side", hint)
+        if not re.match(r"`[^`]*$", text[start:]):
+            return said("missing-left-side", "this line does not start with a symbol's name", hint)
     for pattern, code, message, advice in _ON_THE_RIGHT:
-        if match := re.match(pattern, rest):
+        if match := re.compile(pattern).match(text, start):
             found = match[0]
             return said(code, message.format(found), advice and advice.format(found), len(found))
     return said("unclosed-bracket", "the line ends before a ( is closed", "add the missing )")

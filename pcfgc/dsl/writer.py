@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import regex
 
+from pcfgc.arrays import Ints
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.grammar import Grammar, Reading
 from pcfgc.symbols import Kind, Rule, Symbol
@@ -17,13 +18,20 @@ _NAMES_A_LINE = 8
 
 
 def _quote(text: str, opening: str, closing: str) -> str:
+    return (
+        opening + _one_line(text).replace("\\", "\\\\").replace(closing, "\\" + closing) + closing
+    )
+
+
+def _one_line(text: str) -> str:
     if "\n" in text or "\r" in text:
         raise PcfgcError(f"the DSL cannot write {text!r}, which holds a line break")
-    return opening + text.replace("\\", "\\\\").replace(closing, "\\" + closing) + closing
+    return text
 
 
 def write_name(name: str) -> str:
-    return name if _BARE.fullmatch(name) else _quote(name, "`", "`")
+    """A nonterminal's name, or the argument of a directive."""
+    return name if _BARE.fullmatch(name) else _quote(name, "`", "`") if name else '""'
 
 
 def write_symbol(symbol: Symbol) -> str:
@@ -32,7 +40,8 @@ def write_symbol(symbol: Symbol) -> str:
     if symbol.kind == Kind.CLASS:
         return _quote(symbol.name, "<", ">")
     if symbol.kind == Kind.PATTERN:
-        return 're"' + regex.sub(r'(\\.)|"', lambda found: found[1] or '\\"', symbol.name) + '"'
+        escaped = regex.sub(r'(\\.)|"', lambda found: found[1] or '\\"', _one_line(symbol.name))
+        return f're"{escaped}"'
     return write_name(symbol.name)
 
 
@@ -43,8 +52,11 @@ def write_rule(grammar: Grammar, rule: Rule) -> str:
 
 def write_grammar(grammar: Grammar) -> str:
     """`%start` and the other settings, a rule a line by left side, then labels."""
-    lines = [*_settings(grammar), *_rules(grammar), *_labels(grammar)]
-    return "\n".join(lines)
+    for name, kind, _, _ in grammar.symbols:
+        if kind != Kind.PATTERN and (not name or (kind == Kind.CLASS and name.split() != [name])):
+            raise PcfgcError(f"the DSL cannot write the {Kind(kind).name.lower()} {name!r}")
+    rank = _ranks(grammar)
+    return "\n".join([*_settings(grammar), *_rules(grammar, rank), *_labels(grammar, rank)])
 
 
 def _settings(grammar: Grammar) -> Iterator[str]:
@@ -60,22 +72,29 @@ def _settings(grammar: Grammar) -> Iterator[str]:
         yield "%ignore-case"
 
 
-def _rules(grammar: Grammar) -> Iterator[str]:
+def _ranks(grammar: Grammar) -> Ints:
+    """The start first, then the source's symbols in the order of their rules, then the rest."""
     rank = np.arange(len(grammar.symbols)) + len(grammar.source)
-    defined, first_rule = np.unique(grammar.source.lhs, return_index=True)
-    rank[defined], rank[grammar.start] = first_rule, -1
+    np.minimum.at(rank, grammar.source.lhs, np.arange(len(grammar.source)))
+    rank[grammar.start] = -1
+    return rank
+
+
+def _rules(grammar: Grammar, rank: Ints) -> Iterator[str]:
     names = list(map(write_symbol, grammar.symbols))
     weights = grammar.weights.tolist()
     texts = {weight: write_weight(weight) for weight in set(weights)}
-    for rule in grammar.select(np.argsort(rank[grammar.lhs], kind="stable")):
-        if weights[rule.id] < math.inf:  # only a rule that no sentence uses can be infinite
-            rhs = " ".join([names[symbol] for symbol in rule.rhs]) or "ε"
-            yield f"{names[rule.lhs]} -> {rhs} [{texts[weights[rule.id]]}]"
+    lhs, bounds = grammar.lhs.tolist(), grammar.offsets.tolist()
+    spelt = [names[symbol] for symbol in grammar.rhs.tolist()]
+    for rule in np.argsort(rank[grammar.lhs], kind="stable").tolist():
+        if weights[rule] < math.inf:  # only a rule that no sentence uses can be infinite
+            rhs = " ".join(spelt[bounds[rule] : bounds[rule + 1]]) or "ε"
+            yield f"{names[lhs[rule]]} -> {rhs} [{texts[weights[rule]]}]"
 
 
-def _labels(grammar: Grammar) -> Iterator[str]:
-    groups = defaultdict(list)
-    for symbol in (grammar.symbols[index] for index in np.unique(grammar.lhs).tolist()):
+def _labels(grammar: Grammar, rank: Ints) -> Iterator[str]:
+    groups, defined = defaultdict(list), np.flatnonzero(np.bincount(grammar.lhs))
+    for symbol in (grammar.symbols[index] for index in defined[rank[defined].argsort()].tolist()):
         if symbol.label != symbol.name:
             groups[f"%label {write_name(symbol.label)}"].append(write_symbol(symbol))
         if symbol.hidden:

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 import click
 import numpy as np
 
-from pcfgc.cli.report import printable
+from pcfgc.arrays import Ints, offsets_of
 from pcfgc.dsl.writer import write_rule, write_symbol
 from pcfgc.grammar import Grammar
 from pcfgc.pipeline import Step
+from pcfgc.render.escaping import printable
+from pcfgc.repeats import first_equal_rows
 from pcfgc.symbols import Rule
 from pcfgc.weights import write_weight
 
 _MOST_RULES_SHOWN_WHOLE = 300
 _CHANGES_SHOWN = 8
-_COLOURS = {"-": "red", "+": "green"}
+_CHANGES = {"-": "removed", "~": "reweighed", "+": "added"}
+_COLOURS = {"-": "red", "~": "yellow", "+": "green"}
 
 
 def render_step(step: Step, colour: bool) -> str:
@@ -57,25 +60,34 @@ def _diff(before: Grammar, after: Grammar) -> Iterator[str]:
     yield from (f"- {line}" for line in old if line not in new)
     yield from (f"{' ' if line in old else '+'} {line}" for line in new)
 
-    removed, added = _missing_from(after, before), _missing_from(before, after)
+    earlier = _earlier_numbers(before, after)
+    stays, is_removed = earlier < len(before), np.ones(len(before), bool)
+    is_removed[earlier[stays]] = False
+    is_same = np.zeros(len(after), bool)
+    is_same[stays] = np.isclose(after.weights[stays], before.weights[earlier[stays]], 0, 1e-12)
+    chosen = {"-": is_removed, "~": stays & ~is_same, "+": ~stays}
+
+    def line(mark: str, rule: Rule) -> str:
+        grammar = before if mark == "-" else after
+        was = f"   # was {_weight(before, earlier[rule.id])}" if mark == "~" else ""
+        return f"{mark} {write_rule(grammar, rule)} [{_weight(grammar, rule.id)}]{was}"
+
     if is_small:
-        fresh = set(added)
-        marked = [("-", before, rule) for rule in removed]
-        marked += [("+" if rule in fresh else " ", after, rule) for rule in after.rules]
-        lefts = dict.fromkeys(
-            [after.start, *before.source.lhs.tolist(), *range(len(after.symbols))]
-        )
-        rank = {left: place for place, left in enumerate(lefts)}
-        yield from (_line(*entry) for entry in sorted(marked, key=lambda entry: rank[entry[2].lhs]))
+        marked = [
+            (mark, rule)
+            for mark, rules in {" ": is_same, **chosen}.items()
+            for rule in (before if mark == "-" else after).select(rules)
+        ]
+        lefts = [after.start, *before.source.lhs.tolist(), *range(len(after.symbols))]
+        rank = {left: place for place, left in enumerate(dict.fromkeys(lefts))}
+        yield from (line(*entry) for entry in sorted(marked, key=lambda entry: rank[entry[1].lhs]))
         return
-    for mark, grammar, rules, verb in (
-        ("-", before, removed, "removed"),
-        ("+", after, added, "added"),
-    ):
-        yield from (_line(mark, grammar, rule) for rule in rules[:_CHANGES_SHOWN])
-        if len(rules) > _CHANGES_SHOWN:
-            yield f"{mark} ... and {len(rules) - _CHANGES_SHOWN:,} more {verb}"
-    yield f"  ... {len(after) - len(added):,} unchanged"
+    for mark, rules in chosen.items():
+        shown = (before if mark == "-" else after).select(np.flatnonzero(rules)[:_CHANGES_SHOWN])
+        yield from (line(mark, rule) for rule in shown)
+        if more := rules.sum() - len(shown):
+            yield f"{mark} ... and {more:,} more {_CHANGES[mark]}"
+    yield f"  ... {is_same.sum():,} unchanged"
 
 
 def _settings(grammar: Grammar) -> list[str]:
@@ -83,18 +95,14 @@ def _settings(grammar: Grammar) -> list[str]:
     return [f"%start {write_symbol(grammar.symbols[grammar.start])}", *scale]
 
 
-def _missing_from(other: Grammar, grammar: Grammar) -> list[Rule]:
-    """The rules of `grammar` that `other` lacks, or weighs differently."""
-    weights = {
-        rule[1:]: weight for rule, weight in zip(other.rules, other.weights.tolist(), strict=True)
-    }
-    return [
-        rule
-        for rule, weight in zip(grammar.rules, grammar.weights.tolist(), strict=True)
-        if (known := weights.get(rule[1:])) is None
-        or (known != weight and abs(known - weight) > 1e-12)
+def _earlier_numbers(before: Grammar, after: Grammar) -> Ints:
+    """The number that each rule had before; some larger one if it is new."""
+    rows = [
+        np.insert(grammar.rhs, grammar.offsets[:-1], grammar.lhs) for grammar in (before, after)
     ]
+    bounds = offsets_of(np.append(before.arity, after.arity) + 1)
+    return first_equal_rows(bounds, np.concatenate(rows))[len(before) :]
 
 
-def _line(mark: str, grammar: Grammar, rule: Rule) -> str:
-    return f"{mark} {write_rule(grammar, rule)} [{write_weight(grammar.weights[rule.id], 6)}]"
+def _weight(grammar: Grammar, rule: int) -> str:
+    return write_weight(grammar.weights[rule], 6)

@@ -1,0 +1,81 @@
+"""All the checks together."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from pcfgc.checks.cycles import Cycles
+from pcfgc.checks.errors import MeaninglessGrammarError, find_errors
+from pcfgc.checks.masses import missed_sums, misses_one, runaway_recursion
+from pcfgc.checks.order import in_order
+from pcfgc.checks.places import Definitions, once_a_place
+from pcfgc.checks.terminals import reading_faults
+from pcfgc.checks.undefined import is_undefined, undefined_symbols
+from pcfgc.checks.useless import unproductive_symbols, unreachable_symbols
+from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError
+from pcfgc.files import FilePath
+from pcfgc.grammar import Grammar
+from pcfgc.loading import load
+from pcfgc.registry import Plugins
+
+
+class Checked(NamedTuple):
+    grammar: Grammar | None
+    """None if the file could not be read."""
+    diagnostics: list[Diagnostic]
+
+
+def check(grammar: Grammar, *, plugins: Plugins | None = None) -> list[Diagnostic]:
+    """What is wrong, or probably wrong, with a grammar's source: errors first, then by line."""
+    source = grammar.source
+    places = Definitions(source)
+    errors = list(find_errors(places))
+    undefined = is_undefined(places)
+    undefined[source.start] = False
+    found = chain(
+        errors,
+        undefined_symbols(places, undefined),
+        unreachable_symbols(places),
+        unproductive_symbols(places),
+        missed_sums(places),
+        Cycles(places).warnings(),
+        () if errors else runaway_recursion(places),
+    )
+    others = reading_faults(source, plugins or Plugins())
+    return in_order([*source.written.notes, *once_a_place(found), *others], source.written.files)
+
+
+def check_file(
+    path: FilePath,
+    format: str | None = None,
+    *,
+    encoding: str | None = None,
+    lexicon: FilePath | None = None,
+    plugins: Plugins | None = None,
+) -> Checked:
+    """Load and check a grammar. Whatever `load` would raise comes back as diagnostics."""
+    plugins = plugins or Plugins()
+    try:
+        grammar = load(path, format, encoding=encoding, lexicon=lexicon, plugins=plugins)
+    except MeaninglessGrammarError as error:
+        grammar = error.grammar
+    except GrammarError as error:
+        return Checked(None, list(error.diagnostics))
+    except LimitError as error:
+        return Checked(None, [Diagnostic("error", "limit", str(error))])
+    except PcfgcError as error:
+        return Checked(None, [Diagnostic("error", "unreadable", str(error))])
+    return Checked(grammar, check(grammar, plugins=plugins))
+
+
+def quick_warnings(grammar: Grammar) -> tuple[dict[str, int], Iterator[Diagnostic]]:
+    """The warnings that cost next to nothing to count: how many of each code, and they, lazily."""
+    places, notes = Definitions(grammar.source), grammar.written.notes
+    counts = {
+        "undefined-symbol": int(is_undefined(places).sum()),
+        "weight-sum": int(misses_one(places).sum()),
+    }
+    for note in notes:
+        counts[note.code] = counts.get(note.code, 0) + 1
+    found = chain(once_a_place(chain(undefined_symbols(places), missed_sums(places))), notes)
+    return {code: count for code, count in counts.items() if count}, found

@@ -1,0 +1,170 @@
+"""Reads all the plain lines of a file at once, which is many times as fast as parsing each.
+
+A plain line holds only names, words, weights, an arrow and bars, with spaces between them, as in
+`A -> B "c" [0.5] | D`. It means what `pcfg.lark` says it does. Any other line, and so any line
+with a mistake, is left to the parser.
+"""
+
+import math
+import re
+from collections import defaultdict
+from enum import IntEnum
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of
+from pcfgc.builder import GrammarBuilder
+from pcfgc.dsl.statements import unquote
+from pcfgc.symbols import Kind
+from pcfgc.weights import read_weight
+
+_Role = IntEnum("_Role", "WEIGHT WORD EMPTY NAME ARROW BAR COMMENT END LEFT OTHER")
+_TOKEN = re.compile(
+    r"""(\[.*\]) | ("(?:[^"\\]++|\\.)+"|'(?:[^'\\]++|\\.)+') | (ε|""|'')
+    | ((?!.*->)[\w/][\w/^<>$'-]*|`(?:[^`\\]++|\\.)+`) | (--?>|→|::=) | (\|) | (\#.*) | (\n)""",
+    re.VERBOSE,
+)  # a group for each role, in order
+_PIECE = re.compile(r"(?s).{1,200000}[^\n]*")
+
+_ITEMS = [_Role.NAME, _Role.WORD, _Role.EMPTY]
+_MAY_FOLLOW = np.zeros((len(_Role) + 1, len(_Role) + 1), bool)
+_MAY_FOLLOW[_Role.END, [_Role.LEFT, _Role.BAR, _Role.END]] = True
+_MAY_FOLLOW[_Role.LEFT, _Role.ARROW] = True
+_MAY_FOLLOW[np.ix_([_Role.ARROW, _Role.BAR, *_ITEMS], [_Role.WEIGHT, *_ITEMS])] = True
+_MAY_FOLLOW[np.ix_([_Role.ARROW, _Role.BAR, _Role.WEIGHT, *_ITEMS], [_Role.BAR, _Role.END])] = True
+
+
+class _Tokens(NamedTuple):
+    """The tokens and line ends of a file, in narrow integers."""
+
+    spellings: NDArray[Any]
+    lines: NDArray[Any]
+    columns: NDArray[Any]
+    roles: NDArray[Any]
+
+    def where(self, kept: Bools) -> "_Tokens":
+        return _Tokens(*(column[kept] for column in self))
+
+
+class PlainLines:
+    """`others` numbers the lines that are not plain. `add_before` hands the rest to the builder."""
+
+    def __init__(self, builder: GrammarBuilder, file: int) -> None:
+        self._builder, self._file = builder, file
+        self._spellings, spellings, lines, columns = _split(builder.files[file].text)
+        roles, weights = zip(*map(_meaning, self._spellings), strict=True)
+        tokens = _Tokens(spellings, lines, columns, np.array(roles, np.int8)[spellings])
+
+        is_comment = _latest(tokens.roles == _Role.COMMENT) > _latest(tokens.roles == _Role.END)
+        tokens = tokens.where(~is_comment)
+        is_first = np.roll(tokens.roles, 1) == _Role.END
+        tokens.roles[is_first & (tokens.roles == _Role.NAME)] = _Role.LEFT
+        is_plain = self._plain_lines(tokens.roles, tokens.lines)
+        self.others: list[int] = np.flatnonzero(~is_plain).tolist()
+
+        tokens = tokens.where(is_plain[tokens.lines])
+        self._find_rules(*tokens, floats(weights))
+        self._find_mentions(*tokens)
+        self._symbols = np.zeros(len(self._spellings), np.int64)
+        self._rules_added = self._mentions_added = 0
+
+    def _plain_lines(self, roles: Ints, lines: Ints) -> Bools:
+        source, before = self._builder.files[self._file], np.roll(roles, 1)
+        is_plain = np.ones(lines[-1] + 2, bool)
+        is_plain[lines[~_MAY_FOLLOW[before, roles]]] = False
+        for line in np.flatnonzero(~is_plain).tolist():
+            is_plain[line + 1] &= not source.span(line).text.rstrip().endswith("\\")
+        # A line that starts with a bar goes with the one that gave its left side.
+        firsts = np.flatnonzero((before == _Role.END) & (roles != _Role.END))
+        owners = _latest(roles[firsts] != _Role.BAR)
+        is_plain[lines[firsts]] &= (owners >= 0) & is_plain[lines[firsts[owners]]]
+        return is_plain
+
+    def _find_rules(
+        self, tokens: Ints, lines: Ints, columns: Ints, roles: Ints, weights: Floats
+    ) -> None:
+        """A rule runs from an arrow or a bar to the next bar or the end of the line."""
+        marks = np.flatnonzero((roles == _Role.ARROW) | (roles == _Role.BAR) | (roles == _Role.END))
+        opens = np.flatnonzero(roles[marks] != _Role.END)
+        opener, last = marks[opens], marks[opens + 1] - 1
+        has_left = roles[opener] == _Role.ARROW
+        first = np.where(has_left, opener - 1, np.minimum(opener + 1, last))
+        final = np.where(last > opener, last, first)
+        widths = ints(list(map(len, self._spellings)))
+        lengths = columns[final] + widths[tokens[final]] - columns[first]
+        files = np.full(len(first), self._file)
+        self._places = np.stack([files, lines[first], columns[first], lengths], axis=1)
+        self._rule_lines = ints(lines[first])
+        self._weights = weights[tokens[last]]
+
+        # Each rule's row of symbols starts with its left side, put in the place of its opener.
+        rows, is_kept = tokens.copy(), (roles == _Role.NAME) | (roles == _Role.WORD)
+        rows[opener], is_kept[opener] = tokens[opener[_latest(has_left)] - 1], True
+        self._rows = rows[is_kept]
+        self._bounds = offsets_of(is_kept)[np.append(opener, len(rows))]
+
+    def _find_mentions(self, tokens: Ints, lines: Ints, columns: Ints, roles: Ints) -> None:
+        """The first token of each spelling of a symbol."""
+        named = np.flatnonzero(np.isin(roles, [_Role.LEFT, _Role.NAME, _Role.WORD]))
+        first = np.full(len(self._spellings), len(tokens))
+        np.minimum.at(first, tokens[named], named)
+        first = np.sort(first[first < len(tokens)])
+        self._mention_lines = ints(lines[first])
+        self._mentions = np.stack([tokens[first], lines[first], columns[first]])
+
+    def add_before(self, line: int) -> list[str]:
+        """Add the rules that are left above a line. Gives the first and last left side, if any."""
+        low, high = self._rules_added, int(self._rule_lines.searchsorted(line))
+        if low == high:
+            return []
+        end = int(self._mention_lines.searchsorted(line))
+        tokens, lines, columns = self._mentions[:, self._mentions_added : end].tolist()
+        self._symbols[tokens] = list(map(self._introduce, tokens, lines, columns))
+        self._rules_added, self._mentions_added = high, end
+
+        bounds = self._bounds[low : high + 1] - self._bounds[low]
+        rows = self._symbols[self._rows[self._bounds[low] : self._bounds[high]]]
+        self._builder.add_rows(bounds, rows, self._weights[low:high], self._places[low:high])
+        return [self._builder.symbols[left].name for left in (rows[0], rows[bounds[-2]])]
+
+    def _introduce(self, token: int, line: int, column: int) -> int:
+        text = self._spellings[token]
+        kind = Kind.WORD if text[0] in "\"'" else Kind.NONTERMINAL
+        name = unquote(text) if text[0] in "\"'`" else text
+        return self._builder.symbol(name, kind, (self._file, line, column, len(text)))
+
+
+def _split(text: str) -> tuple[list[str], NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The distinct spellings, and the spelling, line and column of each token and line end."""
+    numbers: dict[str, int] = defaultdict(count(2).__next__, {"": 0, "\n": 1})
+    pieces = []
+    for piece in _PIECE.finditer(text + "\n"):  # a list of all the tokens would be very large
+        words = piece[0].replace("\t", " ").replace("\n", " \n ").split(" ")
+        pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
+    tokens = np.concatenate(pieces)
+    starts = offsets_of(np.fromiter(map(len, numbers), np.int32)[tokens] + 1)[:-1]
+    # The empty string between two pieces stands at the end of a line, where it moves no token.
+    starts, tokens = starts[tokens > 0].astype(np.int32), tokens[tokens > 0]
+    ends_before = np.cumsum(np.roll(tokens == 1, 1), dtype=np.int32)
+    margins = np.append([0, -1], starts[tokens == 1] + 1).astype(np.int32)
+    return list(numbers), tokens, ends_before, starts - margins[ends_before]
+
+
+def _meaning(token: str) -> tuple[int, float]:
+    """A token's role, and its log weight if it is one."""
+    match = _TOKEN.fullmatch(token)
+    role = match.lastindex if match else None
+    if role and token[0] == "[":
+        try:
+            return role, read_weight(token[1:-1])
+        except ValueError:
+            role = None
+    return role or _Role.OTHER, math.nan
+
+
+def _latest(marked: Bools) -> Ints:
+    """For each place, the last marked one up to it, or -1."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked), dtype=np.int32), -1))
