@@ -4,11 +4,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pcfgc.checks.errors import require_meaning
-from pcfgc.diagnostics import PcfgcError
+from pcfgc.diagnostics import PcfgcError, PluginError
 from pcfgc.extensions import Format, Source
 from pcfgc.files import FilePath, read_bytes, replacing
 from pcfgc.grammar import Grammar
-from pcfgc.registry import Plugins
+from pcfgc.registry import Catalogue, Plugins
 from pcfgc.spelling import nearest
 
 
@@ -55,7 +55,45 @@ def loads(text: str, format: str | None = None, *, plugins: Plugins | None = Non
 
 
 def _read(source: Source, format: str | None, plugins: Plugins | None) -> Grammar:
-    return require_meaning((plugins or Plugins()).formats.create(format or "pcfg").read(source))
+    formats = (plugins or Plugins()).formats
+    reader = formats.create(format) if format else _recognise(source, formats)
+    grammar = reader.read(source)
+    if source.lexicon and source.lexicon.name not in [f.name for f in grammar.written.files[1:]]:
+        raise PcfgcError(f"{source.name} is read as {reader.name}, which takes no --lexicon")
+    return require_meaning(grammar)
+
+
+def _recognise(source: Source, formats: Catalogue[Format]) -> Format:
+    """By extension, and among the formats that share one by content.
+
+    People name all kinds of grammar .cfg or .pcfg, so those extensions decide nothing.
+    """
+    suffix = Path(source.name).suffix.lower()
+    names = [offer.name for offer in formats if suffix in offer.extensions]
+    if len(names) == 1 and names != ["pcfg"]:
+        return formats.create(names[0])
+    scores: dict[str, float] = {}
+    for name in formats.classes:
+        scores[name] = _likeness(formats.create(name), source)
+        if scores[name] >= 1:
+            return formats.create(name)
+    best = max(scores.values())
+    if best < 0.5:
+        return formats.create(names[0] if names else max(scores, key=scores.__getitem__))
+    tied = [name for name, score in scores.items() if score > best - 1e-9]
+    if len(tied) > 1:
+        choices = " or ".join(f"--from {name}" for name in tied)
+        raise PcfgcError(f"{source.name} could be read in more than one way: choose {choices}")
+    return formats.create(tied[0])
+
+
+def _likeness(format: Format, source: Source) -> float:
+    try:
+        return format.likeness(source)
+    except PcfgcError:  # such as a binary file, which the chosen reader will meet again
+        return 0.0
+    except Exception as error:
+        raise PluginError(f"the format {format.name} failed: {error!r}") from error
 
 
 def save(
