@@ -31,14 +31,21 @@ def connect(cluster: Any) -> Iterator["Cluster"]:
     with contextlib.ExitStack() as stack:
         client = cluster
         if not isinstance(cluster, distributed.Client):
+            # Dask logs a traceback for each thing that goes wrong; one error here says it all.
+            log = logging.getLogger("distributed.client")
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
             client = _open_client(cluster)
             stack.callback(client.close)
         yield stack.enter_context(contextlib.closing(Cluster(client)))
 
 
 def _open_client(cluster: Any) -> Any:
-    if cluster == "":  # to Dask, that would be a random port of this machine
-        raise PcfgcError("the cluster's address is empty; give one such as tcp://HOST:8786")
+    if isinstance(cluster, str):
+        try:  # a Client that is given a malformed address hangs as it closes
+            distributed.comm.get_address_host_port(cluster)
+        except ValueError:
+            raise PcfgcError(f"{cluster!r} is not an address such as tcp://HOST:8786") from None
     try:
         return distributed.Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -129,4 +136,4 @@ class Cluster:
         except Exception as error:
             if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise
-            raise PcfgcError(f"the cluster was lost: {error or 'its scheduler stopped'}") from None
+            raise PcfgcError("the connection to the cluster was lost") from error

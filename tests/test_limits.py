@@ -1,0 +1,147 @@
+"""Input past each limit is refused, in a process with little memory and little processor time."""
+
+import multiprocessing
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from pcfgc import limits, lines
+from pcfgc.cli import main
+
+resource = pytest.importorskip("resource")
+
+MORE_BYTES = 2**30
+CPU_SECONDS = 60  # enough to compile kernels
+
+
+def doubling(levels):
+    """The one tree of the empty sentence has 2^levels leaves."""
+    return "".join(f"A{n} -> A{n + 1} A{n + 1}\n" for n in range(levels)) + f"A{levels} -> ε"
+
+
+def unit_ring(size):
+    """Without unit rules, each symbol has a copy of every word."""
+    words = (" | ".join(f'"{n}.{m}"' for m in range(20)) for n in range(size))
+    return "\n".join(f"A{n} -> A{(n + 1) % size} | A{n} A{n} | {w}" for n, w in enumerate(words))
+
+
+DIGITS = "%values v 0 1 2 3 4 5 6 7 8 9\n"
+WIDE = ",".join(f"v{n}" for n in range(9))
+PAIRS = 'S -> S S | "x"'
+PARSE = "parse g.pcfg -i in --format brackets"
+
+# The command, its files (a number is that many NUL bytes), its exit status and its message.
+CASES = {
+    "file": ("check g.pcfg", {"g.pcfg": limits.FILE_BYTES + 1}, 2, "256 MiB"),
+    "treebank": ("induce t.mrg -o g.pcfg", {"t.mrg": limits.FILE_BYTES + 1}, 2, "256 MiB"),
+    "endless file": ("check /dev/zero", {}, 2, "256 MiB"),
+    "groups": ("check g.pcfg", {"g.pcfg": f'S -> {"(" * 5000}"x"{")" * 5000}'}, 2, "limit of 100"),
+    "jsgf groups": (
+        "check g.jsgf",
+        {"g.jsgf": f"#JSGF V1.0; grammar g; public <s> = {'(' * 5000}x{')' * 5000};"},
+        2,
+        "limit of 100",
+    ),
+    "imports": (
+        "check 0.pcfg",
+        {f"{n}.pcfg": f'S -> "{n}"\n%import "{n + 1}.pcfg"' for n in range(110)},
+        2,
+        "limit of 100",
+    ),
+    "parameters": (
+        "check g.pcfg",
+        {"g.pcfg": f'{DIGITS}S -> A{{{WIDE}}}\nA{{{WIDE}}} -> "x"'},
+        2,
+        "1,000,000 rules",
+    ),
+    "lark": ("check g.lark", {"g.lark": "start: " + '"a"? ' * 40}, 2, "100,000 symbols"),
+    "exponent": ("check g.pcfg", {"g.pcfg": 'S -> "x" [1e-9999999999]'}, 2, "exponent"),
+    "repeats": ("check g.pcfg", {"g.pcfg": 'S -> re"(a{9999}){9999}"'}, 2, "100,000"),
+    "variants": (
+        "compile g.pcfg --passes epsilon",
+        {"g.pcfg": f'S -> {"A " * 40}\nA -> "a" | ε'},
+        2,
+        "262,144",
+    ),
+    "rules": ("compile g.pcfg --passes unit", {"g.pcfg": unit_ring(600)}, 2, "5,000,000 rules"),
+    "vertical": ("induce t.mrg -o g.pcfg --vertical 21", {"t.mrg": "(S x)"}, 2, "limit of 20"),
+    "line": (PARSE, {"g.pcfg": PAIRS, "in": ("x" * 1024, 2**15)}, 1, "16,777,216 characters"),
+    "tokens": (PARSE, {"g.pcfg": PAIRS, "in": ("x ", 2_000_001)}, 1, "2,000,000 tokens"),
+    "cyk": (f"{PARSE} --backend cyk", {"g.pcfg": PAIRS, "in": ("x ", 100_000)}, 1, "8,192 MiB"),
+    "earley": (
+        f"{PARSE} --backend earley --memory-limit 1",
+        {"g.pcfg": PAIRS, "in": ("x ", 1000)},
+        1,
+        "limit of 1 MiB",
+    ),
+    "forest": (
+        f"{PARSE} --backend cyk --count --memory-limit 8",
+        {"g.pcfg": PAIRS, "in": ("x ", 200)},
+        1,
+        "limit of 8 MiB",
+    ),
+    "surprisal": (
+        "surprisal g.pcfg -i in --memory-limit 1",
+        {"g.pcfg": PAIRS, "in": ("x ", 1000)},
+        1,
+        "limit of 1 MiB",
+    ),
+    "pattern": (PARSE, {"g.pcfg": 'S -> re"(a|aa)+\\1b"', "in": "a" * 80 + "cb"}, 1, "1 s"),
+    "tree": (PARSE, {"g.pcfg": doubling(40), "in": "\n"}, 1, "50,000,000 nodes"),
+    "repair": ("correct g.pcfg -i in", {"g.pcfg": PAIRS, "in": ("y ", 9000)}, 1, "for a repair"),
+    "edits": (
+        "correct g.pcfg x",
+        {"g.pcfg": doubling(20).replace("ε", '"x"')},
+        1,
+        "10,000 edits",
+    ),
+    "chart": ("parse g.pcfg -i in --chart", {"g.pcfg": PAIRS, "in": ("x ", 61)}, 1, "60 tokens"),
+    "trace": (
+        "parse g.pcfg -i in --trace",
+        {"g.pcfg": 'S -> S "x" | "x"', "in": ("x ", 201)},
+        1,
+        "200 tokens",
+    ),
+}
+
+
+def run_capped(folder, command):
+    os.chdir(folder)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + MORE_BYTES,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS,) * 2)
+    said = os.open("said", os.O_WRONLY | os.O_CREAT)
+    os.dup2(said, 1)
+    os.dup2(said, 2)
+    main(command.split())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
+@pytest.mark.parametrize("name", CASES)
+def test_input_past_a_limit_is_refused(name, tmp_path):
+    command, files, status, message = CASES[name]
+    for file, content in files.items():
+        with (tmp_path / file).open("w", encoding="utf-8") as stream:
+            if isinstance(content, int):
+                stream.truncate(content)
+            else:
+                stream.write(content if isinstance(content, str) else content[0] * content[1])
+    context = multiprocessing.get_context("forkserver")  # a clean process, without the imports
+    context.set_forkserver_preload(["pytest", "pcfgc.cli.parse", "pcfgc.dsl.reader"])
+    process = context.Process(target=run_capped, args=(tmp_path, command))
+    process.start()
+    process.join()
+    said = (tmp_path / "said").read_text(encoding="utf-8")
+    assert (process.exitcode, message in said) == (status, True), said[-500:]
+
+
+def test_the_manual_states_each_limit():
+    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
+    stated = set(re.findall(r"\d[\d,]*\d|\d", page))
+    values = {name: value for name, value in vars(limits).items() if name.isupper()}
+    for name, value in (values | {"LINE_CHARACTERS": lines.LINE_CHARACTERS}).items():
+        assert f"{int(value) >> (20 if name.endswith('BYTES') else 0):,}" in stated, name
