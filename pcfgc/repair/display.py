@@ -6,13 +6,13 @@ from pcfgc.render.answers import describe_weight
 from pcfgc.render.escaping import one_line
 from pcfgc.render.layout import text_width
 from pcfgc.render.terminal import draw_tree
-from pcfgc.repair.correction import Correction
+from pcfgc.repair.correction import Correction, Edit
 
 
 def render_correction(correction: Correction, width: int = 100) -> str:
     """The sentence with carets under it, the edits, the repair and its tree. No last line end."""
     lines = list(_marked(correction, width))
-    lines += (one_line(str(edit)) for edit in correction.edits)
+    lines += (one_line(_described(edit, correction.tokens)) for edit in correction.edits)
     if correction.tree is None or correction.logprob is None:
         return "\n".join([*lines, one_line(f"no repair: {correction.error}")])
     if correction.grammatical:
@@ -21,6 +21,14 @@ def render_correction(correction: Correction, width: int = 100) -> str:
         lines.append(f"repaired: {_shown(correction.repaired or '').strip() or 'ε'}")
     lines += [f"logprob {describe_weight(correction.logprob)}", draw_tree(correction.tree, width)]
     return "\n".join(lines)
+
+
+def _described(edit: Edit, tokens: list[str]) -> str:
+    """A caret alone does not show on which side of a letter an insertion goes."""
+    if edit.kind != "insert" or not tokens:
+        return str(edit)
+    following = tokens[edit.position : edit.position + 1]
+    return f'{edit} before "{following[0]}"' if following else f"{edit} at the end"
 
 
 def _shown(text: str) -> str:

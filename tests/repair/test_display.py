@@ -11,7 +11,7 @@ def test_carets_line_up_under_wide_and_combining_characters():
     assert lines('S -> "狗狗" "q̃" "猫" "鸟类"', "狗狗 q̃ 鸟")[:5] == [
         "狗狗 q̃ 鸟",
         "      ^^^",
-        'insert "猫"',
+        'insert "猫" before "鸟"',
         'replace "鸟" with "鸟类"',
         "repaired: 狗狗 q̃ 猫 鸟类",
     ]
