@@ -1,0 +1,56 @@
+"""`pcfgc surprisal`."""
+
+import json
+import math
+
+import attrs
+import click
+
+from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
+from pcfgc.cli.options import GrammarFile, grammar_options
+from pcfgc.lm import LanguageModel, Scores
+from pcfgc.lm.records import TSV_HEADER, as_jsonl, as_text, as_tsv
+
+
+@attrs.frozen
+class SurprisalJob:
+    model: LanguageModel
+    format: str
+    with_end: bool
+
+    def __call__(self, line: Line) -> Record:
+        scores = self.model.score(line.text)
+        note = scores.error and f"line {line.number}: {scores.error}"
+        return Record(self._write(scores, line), scores.error is None, note)
+
+    def refused(self, line: Line, reason: str) -> str:
+        tokens = self.model.reader.tokens(line.text)
+        unknown = [math.nan] * len(tokens)
+        return self._write(Scores(tokens, unknown, unknown, math.nan, math.nan, reason), line)
+
+    def _write(self, scores: Scores, line: Line) -> str:
+        if self.format == "tsv":
+            return as_tsv(scores, line.number, self.with_end)
+        return as_jsonl(scores) if self.format == "jsonl" else as_text(scores)
+
+
+def _has_inside(record: str) -> bool:
+    return json.loads(record)["inside"] is not None
+
+
+@click.command("surprisal")
+@grammar_options
+@corpus_options
+@click.option(
+    "--format", type=click.Choice(["text", "tsv", "jsonl"]), default="text", show_default=True
+)
+@click.option("--end", "with_end", is_flag=True, help="In tsv, add a row for each sentence's end.")
+def command(source: GrammarFile, corpus: Corpus, format: str, with_end: bool) -> None:
+    """Give each token's surprisal in bits, and the log weight of each prefix.
+
+    The exit status is 1 if a sentence had no parse, or was past a limit.
+    """
+    job = SurprisalJob(LanguageModel(source.load(), plugins=source.plugins), format, with_end)
+    header = TSV_HEADER if format == "tsv" else ""
+    was_ok = _has_inside if format == "jsonl" else None
+    corpus.run(job, source.encoding, header, refused=job.refused, was_ok=was_ok)

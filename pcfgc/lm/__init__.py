@@ -1,0 +1,9 @@
+"""Grammars as language models: prefix weights, next-token distributions and samples."""
+
+from pcfgc.lm.distribution import Distribution
+from pcfgc.lm.model import LanguageModel, Scores
+from pcfgc.lm.sampler import Sampler
+from pcfgc.lm.state import State
+from pcfgc.lm.vocabulary import END, Placeholder
+
+__all__ = ["END", "Distribution", "LanguageModel", "Placeholder", "Sampler", "Scores", "State"]

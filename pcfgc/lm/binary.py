@@ -1,0 +1,100 @@
+"""A grammar in the shape that everything in this package runs on."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from pcfgc.arrays import Floats, log_product_by, offsets_of
+from pcfgc.diagnostics import GrammarError
+from pcfgc.grammar import Grammar
+from pcfgc.hypergraph import Hypergraph, components
+from pcfgc.pipeline import supply
+from pcfgc.registry import Plugins
+
+_MOSTLY_EMPTY = math.log(0.999)
+_NAMES_SHOWN = 10
+
+
+class BinaryGrammar:
+    """Rules `A -> B C`, `A -> B` and `A -> terminal`, and perhaps an empty one for the start.
+
+    The nonterminals in use are numbered from 0, a unit rule's child before its parent. Arrays with
+    an entry for each rule of `compiled`: `parent`, `left` and `right`, -1 where there is none.
+    """
+
+    def __init__(self, grammar: Grammar, plugins: Plugins | None = None) -> None:
+        self.given = grammar
+        self.compiled = compiled = supply(supply(grammar, plugins=plugins), ["trim"], plugins)
+        used = np.unique(compiled.lhs)
+        used = used[np.argsort(compiled.analysis.unit_components[1][used], kind="stable")]
+        numbers = np.full(len(compiled.symbols), -1)
+        numbers[used] = np.arange(len(used))
+        self.size = len(used)
+        self.start = int(numbers[compiled.start])
+        self.parent = numbers[compiled.lhs]
+        self.left = np.where(compiled.arity > 0, numbers[compiled.first_child], -1)
+        self.right = np.full(len(compiled), -1)
+        is_binary = compiled.arity == 2
+        self.right[is_binary] = numbers[compiled.rhs[compiled.offsets[:-1][is_binary] + 1]]
+
+    @property
+    def mass(self) -> float:
+        """The log weight of all trees, without the grammar's scale."""
+        return float(self.given.analysis.mass[self.given.start])
+
+    def empty_weight(self, weights: Floats) -> float:
+        """The log weight of the empty sentence, under these weights of the rules."""
+        return float(weights[self.compiled.arity == 0].max(initial=-np.inf))
+
+    def require_finite(self, consequence: str, hint: str) -> None:
+        """Names the recursive symbols at which the total weight becomes infinite, if it does."""
+        if self.mass < math.inf:
+            return
+        given, facts = self.given, self.given.analysis
+        is_infinite = facts.useful & (facts.mass == np.inf)
+        arcs = facts.useful_rules[facts.child_rules] & is_infinite[given.rhs]
+        _, level = components(
+            len(given.symbols), given.lhs[facts.child_rules[arcs]], given.rhs[arcs]
+        )
+        culprits = np.flatnonzero(is_infinite & (level == 0)).tolist()
+        culprits.sort(key=lambda symbol: given.symbols[symbol].hidden)
+        names = ", ".join(given.symbols[symbol].name for symbol in culprits[:_NAMES_SHOWN])
+        if len(culprits) > _NAMES_SHOWN:
+            names += f" and {len(culprits) - _NAMES_SHOWN} more"
+        message = f"{consequence}: the total weight of the trees of {names} is infinite"
+        raise GrammarError.single("infinite-mass", message, given.span_of(culprits[0]), hint)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Log weights that sum to 1 for each left side, and divide every tree's by the mass."""
+        compiled, masses = self.compiled, self._masses()
+        weights = log_product_by(
+            compiled.analysis.child_rules, masses[compiled.rhs], compiled.weights
+        )
+        return weights - masses[compiled.lhs]
+
+    def _masses(self) -> Floats:
+        """Each compiled symbol's mass, taken from the given grammar's wherever that loses nothing.
+
+        Solving afresh would take as long again, and would blur a critical mass of exactly 1.
+        """
+        compiled, facts = self.compiled, self.given.analysis
+        with np.errstate(all="ignore"):
+            empty = facts.empty_mass - facts.mass
+            nonempty = np.where(
+                empty < _MOSTLY_EMPTY, facts.mass + np.log1p(-np.exp(empty)), np.nan
+            )
+        masses = np.pad(nonempty, (0, len(compiled.symbols) - len(empty)), constant_values=np.nan)
+        masses[compiled.start] = self.mass
+        is_open = np.isnan(masses)
+        masses[is_open] = 0.0
+        weights = log_product_by(
+            compiled.analysis.child_rules, masses[compiled.rhs], compiled.weights
+        )
+        inner = is_open[compiled.rhs]
+        rest = Hypergraph(
+            len(masses), compiled.lhs, offsets_of(inner)[compiled.offsets], compiled.rhs[inner]
+        )
+        masses[is_open] = rest.total(np.where(is_open[compiled.lhs], weights, -np.inf))[is_open]
+        return masses

@@ -1,0 +1,111 @@
+"""A grammar as a language model."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pcfgc import limits
+from pcfgc.backend import Failure
+from pcfgc.grammar import Grammar
+from pcfgc.lm.binary import BinaryGrammar
+from pcfgc.lm.distribution import Vocabulary
+from pcfgc.lm.reader import Reader
+from pcfgc.lm.state import State
+from pcfgc.lm.workspace import Engine, Workspace
+from pcfgc.queries.failures import describe_failure
+from pcfgc.registry import Plugins
+
+_MOST_BYTES_KEPT = 2**28
+
+
+class Scores(NamedTuple):
+    """One sentence. From an impossible token on, `prefix` is -inf and `surprisal` is inf."""
+
+    tokens: list[str]
+    prefix: list[float]
+    """The log weight of all sentences that start with the first 1, 2, ... tokens."""
+    surprisal: list[float]
+    """Bits for each token."""
+    inside: float
+    """The log weight of the sentence itself."""
+    end_surprisal: float
+    """Bits for the sentence's ending where it does."""
+    error: str | None = None
+    """Why the sentence has no parse."""
+
+
+class LanguageModel:
+    """Exact prefix weights. Safe to share between threads, and to send to another process.
+
+    `memory_limit` is in bytes, for one sentence's chart.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        *,
+        plugins: Plugins | None = None,
+        memory_limit: int = limits.CHART_BYTES,
+    ) -> None:
+        if not isinstance(grammar, Grammar):
+            raise TypeError("LanguageModel takes a Grammar: call pcfgc.load or pcfgc.loads first")
+        self.grammar = grammar
+        self.plugins = plugins or Plugins()
+        self.reader = Reader(grammar, self.plugins)
+        self._binary = binary = BinaryGrammar(self.reader.grammar, self.plugins)
+        binary.require_finite(
+            "prefix weights are infinite", "lower the weights of their recursive rules"
+        )
+        self.total = binary.mass + grammar.scale
+        """The log weight of all sentences."""
+        self._empty = binary.empty_weight(binary.chances)
+        self._engine = Engine(binary, memory_limit)
+        self._spare: list[Workspace] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        settings = {"plugins": self.plugins, "memory_limit": self._engine.memory_limit}
+        return partial(LanguageModel, **settings), (self.grammar,)  # type: ignore[arg-type]
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Every word, pattern and class that some sentence has, and then `END`."""
+        return Vocabulary(self._binary.compiled)
+
+    def start(self) -> State:
+        """The state before the first token."""
+        return State.initial(self, Workspace(self._engine), self._empty)
+
+    def score(self, sentence: str | Iterable[str]) -> Scores:
+        """A sentence is a list of tokens, or text for the grammar's tokenizer."""
+        tokens = self.reader.tokens(sentence)
+        arcs = self.reader.arcs(tokens)
+        chances, ends = np.full((2, len(tokens)), -np.inf)
+        try:
+            borrowed = self._spare.pop()
+        except IndexError:
+            borrowed = Workspace(self._engine)
+        space, read = borrowed.read(arcs, chances, ends)
+        prefix = (self.total + np.cumsum(chances)).tolist()
+        end = float(ends[-1]) if tokens else self._empty
+        inside = (prefix[-1] if tokens else self.total) + end
+        error = None
+        if inside == -math.inf:
+            could_end = (ends[read - 1] if read else self._empty) > -math.inf
+            is_unknown = read < len(tokens) and arcs.first[read] == arcs.first[read + 1]
+            unknown = self.reader.unread(tokens) if is_unknown else None
+            error = unknown or self._complaint(space, tokens, read, could_end)
+        if borrowed.size <= _MOST_BYTES_KEPT:
+            borrowed.clear()
+            self._spare.append(borrowed)
+        bits = (0.0 - np.append(chances, end) / math.log(2)).tolist()
+        return Scores(tokens, prefix, bits[:-1], inside, bits[-1], error)
+
+    def _complaint(self, space: Workspace, tokens: list[str], read: int, could_end: bool) -> str:
+        chances = space.next_terminals()
+        expected = np.flatnonzero(chances > -np.inf)
+        expected = expected[np.argsort(-chances[expected], kind="stable")]
+        failure = Failure(read, expected.tolist(), could_end)
+        return describe_failure(failure, tokens, self._binary.compiled)
