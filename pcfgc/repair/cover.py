@@ -15,7 +15,7 @@ from pcfgc.arrays import Floats, Ints, floats, group_by, ints, offsets_of, sum_b
 from pcfgc.grammar import Grammar
 from pcfgc.hypergraph import Hypergraph
 from pcfgc.repair.bounds import largest, swing
-from pcfgc.repair.words import NOTHING, Letters, Speller
+from pcfgc.repair.words import NOTHING, Kin, Letters, Speller
 from pcfgc.scanner import Scanner
 from pcfgc.symbols import Kind
 
@@ -69,7 +69,7 @@ class Cover:
         """The symbol for each token of a phrase, by its text and whether that is in any case."""
         self.size, self.entries, phrase_rules = self._read_stock(DELETED + 1 + len(heads))
         self.texts = list(self.words)
-        self.letters = Letters(self.texts)
+        self.letters, self.kin = Letters(self.texts), Kin(grammar.source, self.words)
         self.swing = swing(grammar) + largest(self.entries.weight)
 
         self.rules = rules = self._gather_rules(phrase_rules)

@@ -2,14 +2,15 @@
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
-from pcfgc.arrays import Floats
+from pcfgc.arrays import Floats, Ints, ints
 from pcfgc.diagnostics import PluginError
 from pcfgc.grammar import Grammar
 from pcfgc.patterns import compile_pattern, matches
@@ -19,6 +20,9 @@ from pcfgc.symbols import Kind
 
 LETTER_COST = 3.0
 """Among repairs with equally many edits, what each changed letter takes from the log weight."""
+
+KIN_BONUS = 2 * LETTER_COST
+"""What a replacement gets back for being kin to the typed word, as "are" is to "is"."""
 
 _COMPARED = 64
 DEAREST_CHANGE = LETTER_COST * (_COMPARED + 1)
@@ -47,6 +51,29 @@ class Letters:
 
 
 NOTHING = Letters([""])
+
+
+class Kin:
+    """Words are kin if rules give both the same label, whatever its parameters."""
+
+    def __init__(self, source: Grammar, numbers: Mapping[str, int]) -> None:
+        members: dict[str, list[int]] = defaultdict(list)
+        self._labels: dict[str, list[str]] = defaultdict(list)
+        rules = source.is_lexical & (source.kinds[source.first_child] == Kind.WORD)
+        for lhs, word in zip(
+            *(side[rules].tolist() for side in (source.lhs, source.first_child)), strict=True
+        ):
+            if not (parent := source.symbols[lhs]).hidden:
+                text = source.symbols[word].name
+                self._labels[text.casefold()].append(parent.label)
+                if text in numbers:
+                    members[parent.label].append(numbers[text])
+        self._members = {label: ints(words) for label, words in members.items()}
+
+    def of(self, typed: str) -> Ints:
+        """The numbers of its kin, some perhaps twice."""
+        labels = self._members.keys() & self._labels.get(typed.casefold(), ())
+        return np.concatenate([ints([]), *(self._members[label] for label in labels)])
 
 
 class Speller:
@@ -80,7 +107,7 @@ class Speller:
         yield from (spelling for spelling in self._suggested(None) if spelling.tokens)
 
     def near(self, typed: str) -> Iterator[Spelling]:
-        """What else may replace this token."""
+        """What else may replace this token. These count as its kin."""
         yield from (spelling for spelling in self._suggested(typed) if len(spelling.tokens) == 1)
         if self._patterns and len(typed) <= _COMPARED:
             shorter = (typed[:place] + typed[place + 1 :] for place in range(len(typed)))

@@ -57,17 +57,30 @@ def letters(a, b):
     return distance(a, b) + (a[:1] != b[:1])
 
 
+def kin_pairs(grammar):
+    """The pairs of different words that share a label."""
+    words = [
+        (grammar.symbols[rule.lhs].label, grammar.symbols[rule.rhs[0]].name)
+        for rule in grammar.select(grammar.is_lexical)
+    ]
+    return frozenset((a, b) for x, a in words for y, b in words if x == y and a != b)
+
+
+def change(old, new, kin):
+    return letters(old, new) - 2 * ((old, new) in kin)
+
+
 @cache
-def align(typed, meant):
-    """The fewest edits from one row of tokens to another, and then the fewest letters."""
+def align(typed, meant, kin):
+    """The fewest edits from one row of tokens to another, and then the least change."""
     if not (typed and meant):
         return len(typed + meant), sum(letters(word, "") for word in typed + meant)
     ways = [
-        (typed[0], "", align(typed[1:], meant)),
-        ("", meant[0], align(typed, meant[1:])),
-        (typed[0], meant[0], align(typed[1:], meant[1:])),
+        (typed[0], "", align(typed[1:], meant, kin)),
+        ("", meant[0], align(typed, meant[1:], kin)),
+        (typed[0], meant[0], align(typed[1:], meant[1:], kin)),
     ]
-    return min((edits + (a != b), rest + letters(a, b)) for a, b, (edits, rest) in ways)
+    return min((edits + (a != b), rest + change(a, b, kin)) for a, b, (edits, rest) in ways)
 
 
 def apply(edits, tokens):

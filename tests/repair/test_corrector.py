@@ -90,6 +90,16 @@ def test_closeness_beats_probability_which_settles_the_rest(typed, meant):
     assert corrector("telescope").correct(["I", "saw", "a", typed]).repaired_tokens[-1] == meant
 
 
+def test_a_word_of_the_same_kind_beats_a_closer_stranger():
+    grammar = """%values num sg pl
+        S -> "it" V{sg} | "it" "ate" | "they" "all" V{pl}
+        V{sg} -> "is"
+        V{pl} -> "are"
+    """
+    assert corrector(grammar).correct("it are").repaired == "it ate"  # 1 letter against 4 - 2
+    assert corrector(grammar.replace('"is"', '"am"')).correct("it are").repaired == "it am"
+
+
 @pytest.mark.parametrize("weight", ["1e-300000", "1e-5"])
 @pytest.mark.parametrize("rival", ["1", "1e300000"])
 def test_no_weight_outweighs_an_edit(weight, rival):

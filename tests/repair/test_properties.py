@@ -7,7 +7,7 @@ import pytest
 
 import pcfgc
 from pcfgc.repair import Corrector, partial_parse
-from tests.repair.brute_force import align, apply, languages, letters, respelled
+from tests.repair.brute_force import align, apply, change, kin_pairs, languages, respelled
 
 LONGEST = 6
 WORDS = [("a", "b", "c"), ("cat", "act", "carts"), ("in", "up to", "up in to")]
@@ -32,6 +32,7 @@ def setting(seed):
 def test_the_repair_has_the_fewest_edits_and_then_the_best_score(seed):
     grammar, parser, sentences = setting(seed)
     language, corrector = languages(grammar, LONGEST)[grammar.start], Corrector(parser)
+    kin = kin_pairs(grammar)
     for typed in sentences:
         found = corrector.correct(" ".join(typed))
         assert apply(found.edits, typed) == found.repaired_tokens == found.repaired.split()
@@ -39,13 +40,13 @@ def test_the_repair_has_the_fewest_edits_and_then_the_best_score(seed):
         ranks = [
             (edits, 3 * changed - weight)
             for meant, weight in language.items()
-            for edits, changed in [align(typed, meant)]
+            for edits, changed in [align(typed, meant, kin)]
         ]
         edits, loss = min(ranks, default=(math.inf, 0))
         unlisted = LONGEST + 1 - len(typed)  # the least that a longer sentence would take
         assert min(edits, unlisted) <= found.distance <= edits
         if edits < unlisted:
-            changed = sum(letters(edit.old or "", edit.new or "") for edit in found.edits)
+            changed = sum(change(edit.old or "", edit.new or "", kin) for edit in found.edits)
             assert 3 * changed - found.logprob == pytest.approx(loss, abs=1e-7)
 
 
