@@ -1,6 +1,15 @@
-from pcfgc.plugin import hookimpl
+"""English for pcfgc: `%tokenizer english` and `%tagger english`. See docs/english.md."""
+
+from pcfgc.plugin import Tagger, Tokenizer, hookimpl
+from pcfgc_english.tagger import EnglishTagger
+from pcfgc_english.tokenizer import EnglishTokenizer
 
 
 @hookimpl
-def pcfgc_backends() -> list[type]:
-    return []
+def pcfgc_tokenizers() -> list[type[Tokenizer]]:
+    return [EnglishTokenizer]
+
+
+@hookimpl
+def pcfgc_taggers() -> list[type[Tagger]]:
+    return [EnglishTagger]
