@@ -140,10 +140,12 @@ def _is_lower(cover: Cover, word: str) -> bool:
 
 
 def _agrees(cased: Result, plain: Result) -> bool:
-    """Whether a sentence with other capitals can still be read as it was meant."""
-    if plain.best:
-        leaves = plain.best.derivation[plain.best.derivation >= LEAF] - LEAF
-        used = {plain.lattice.arcs[leaf][:3] for leaf in leaves.tolist()}
-        if not used <= {arc[:3] for arc in cased.lattice.arcs}:
-            return False
-    return cased.best is not None
+    """Whether a sentence with other capitals can be read as it was meant, or better."""
+    if not (cased.best and plain.best):
+        return cased.best is not None
+    leaves = plain.best.derivation[plain.best.derivation >= LEAF] - LEAF
+    used = {plain.lattice.arcs[leaf][:3] for leaf in leaves.tolist()}
+    is_alike = used <= {arc[:3] for arc in cased.lattice.arcs}
+    return is_alike or (
+        bool(plain.parser.scanner.taggers) and cased.best.logprob > plain.best.logprob
+    )

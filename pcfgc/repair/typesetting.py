@@ -37,7 +37,7 @@ class Typed:
                 continue
             for skipped in range(place, origin):
                 yield Edit("delete", skipped, self.words[skipped], None, *self._spans[skipped])
-            if origin < len(self.tokens) and token != self.tokens[origin]:
+            if origin < len(self.tokens) and self.tokens[origin] not in (token, new):
                 yield Edit("replace", origin, self.words[origin], str(new), *self._spans[origin])
             place = origin + 1
 

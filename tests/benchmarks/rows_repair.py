@@ -9,9 +9,9 @@ from tests.benchmarks.harness import DATA, Job, row
 WSJ = DATA / "wsj" / "markov2.pcfg"
 TOY = ["I saw teh man with telescope", "the dog dog walked in", "a man saw the the park I"]
 ENGLISH = {  # 15 words each
-    1: "The old farmer who lives near the river have sold two horses to my brother.",
-    2: "The old farmer who live near the river have sold two horses to my brother.",
-    3: "The old farmer who live near the river have sold two horse to my brother.",
+    1: "Today she has given him a apple and he was eating it in the garden.",
+    2: "Today she have given him a apple and he was eating it in the garden.",
+    3: "Today she have given him a apple and he were eating it in the garden.",
 }
 
 

@@ -203,6 +203,11 @@ def test_a_repair_that_spoils_a_tag_gives_way_to_one_that_does_not():
     assert said(corrector(grammar).correct("a reel")) == (['replace "a" with "one"'], "one reel")
 
 
+def test_a_word_that_comes_back_is_no_edit():
+    found = corrector('%tagger fruit\nS -> <det> "pear"').correct("A apear")
+    assert said(found) == (['replace "apear" with "pear"'], "A pear")
+
+
 def test_a_class_without_words_cannot_be_written():
     rare = corrector('%tagger fruit\nS -> "x" <rare>')
     assert "class or pattern for which none is known" in rare.correct("x").error

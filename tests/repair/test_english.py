@@ -1,0 +1,26 @@
+"""Repairs with a real tagger, whose tags depend on capitals and on neighbours."""
+
+import pytest
+
+import pcfgc
+from pcfgc.repair import Corrector
+
+
+@pytest.fixture(scope="module")
+def corrector():
+    return Corrector(pcfgc.Parser(pcfgc.load("english")))
+
+
+@pytest.mark.parametrize(
+    ("typed", "repaired", "distance"),
+    [
+        ("He eat an apples.", "He eats an apple.", 2),
+        ("Him eats apples.", "He eats apples.", 1),
+        ("These dog barks.", "This dog barks.", 1),
+        ("He don't like it.", "He doesn't like it.", 1),
+        ("THEM ARE HAPPY", "THEY ARE HAPPY", 1),
+    ],
+)
+def test_repairs_are_natural(corrector, typed, repaired, distance):
+    found = corrector.correct(typed)
+    assert (found.repaired, found.distance) == (repaired, distance)
