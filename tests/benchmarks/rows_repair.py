@@ -11,7 +11,7 @@ TOY = ["I saw teh man with telescope", "the dog dog walked in", "a man saw the t
 ENGLISH = {  # 15 words each
     1: "Today she has given him a apple and he was eating it in the garden.",
     2: "Today she have given him a apple and he was eating it in the garden.",
-    3: "Today she have given him a apple and he were eating it in the garden.",
+    3: "Today she have given him a apple and he was eating it in an garden.",
 }
 
 
