@@ -109,12 +109,13 @@ def _run_chunk(
 
 
 class _Stream:
-    """Hands out inputs in chunks, sized to take about the pool's `chunk_seconds`."""
+    """Hands out inputs in chunks, sized by how long the last ones took."""
 
     def __init__(self, pool: Pool, *getters: Callable[[], Any]) -> None:
         self._pool = pool
         self._getters = getters
         self._size = 1
+        self._started = time.perf_counter()
         self._pending: deque[tuple[Future[_Done], list[Any]]] = deque()
         self._running = 0
         self._finished: queue.SimpleQueue[object] = queue.SimpleQueue()
@@ -147,8 +148,13 @@ class _Stream:
                 due = time.perf_counter() + self._pool.chunk_seconds
         yield from self._drain(chunk)
 
+    def _chunk_seconds(self) -> float:
+        """Longer chunks cost less, but the last leaves workers idle: so they grow with the run."""
+        least = self._pool.chunk_seconds
+        return min(max((time.perf_counter() - self._started) / 40, least), 8 * least)
+
     def _submit(self, chunk: list[Any]) -> tuple[Future[_Done], list[Any]]:
-        future = self._pool.submit(_run_chunk, *self._getters, chunk, 4 * self._pool.chunk_seconds)
+        future = self._pool.submit(_run_chunk, *self._getters, chunk, 3 * self._chunk_seconds())
         self._running += 1
         future.add_done_callback(lambda _, put=self._finished.put: put(None))  # type: ignore[misc]
         return future, chunk
@@ -169,7 +175,7 @@ class _Stream:
             if error is not None:
                 yield outputs
                 raise error
-            fitting = len(outputs) * self._pool.chunk_seconds / max(seconds, 1e-9)
+            fitting = len(outputs) * self._chunk_seconds() / max(seconds, 1e-9)
             self._size = size = max(1, int(min(fitting, 2 * self._size, _MOST_IN_CHUNK)))
             starts = range(len(outputs), len(chunk), size)
             self._pending.extendleft([self._submit(chunk[s : s + size]) for s in starts][::-1])

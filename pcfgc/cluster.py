@@ -76,7 +76,7 @@ def _fetch(name: str) -> Any:
 
 
 class Cluster:
-    chunk_seconds = 0.2
+    chunk_seconds = 0.1
 
     def __init__(self, client: Any) -> None:
         self._client = client
@@ -133,6 +133,8 @@ class Cluster:
             raise PcfgcError(
                 "the cluster's workers keep dying on one sentence; they may be out of memory"
             ) from None
+        except ImportError as error:
+            raise PcfgcError(f"the cluster's workers lack what this job needs: {error}") from None
         except Exception as error:
             if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise

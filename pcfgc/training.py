@@ -84,9 +84,10 @@ def train_steps(
     ):
         for number in range(1, iterations + 1):
             weights = _Weights(number, grammar.weights)
-            parser, total = counter.parser_for(weights), _Total()
+            parser = counter.parser_for(weights)
+            total = _Total(len(parser.compiled) + len(grammar))
             for sums in itertools.chain.from_iterable(workers.batches(_blocks(corpus()), weights)):
-                total.add(sums, len(parser.compiled) + len(grammar))
+                total.add(sums)
                 if on_progress:
                     on_progress(total.parsed + total.unparsed)
             failure = total.failed and _explain(parser, total.failed)
@@ -135,14 +136,13 @@ class _Sums(NamedTuple):
 
 
 class _Total:
-    def __init__(self) -> None:
-        self.uses = np.zeros(0)
+    def __init__(self, rules: int) -> None:
+        self.uses = np.zeros(rules)
         self.log_weight = 0.0
         self.parsed = self.unparsed = 0
         self.failed: _Entry | None = None
 
-    def add(self, sums: _Sums, rules: int) -> None:
-        self.uses = self.uses if len(self.uses) else np.zeros(rules)
+    def add(self, sums: _Sums) -> None:
         self.uses[sums.rules] += sums.uses
         self.log_weight += sums.log_weight
         self.parsed += sums.parsed

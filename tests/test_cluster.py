@@ -1,5 +1,6 @@
 """On a real cluster of two worker processes, on loopback."""
 
+import importlib
 import itertools
 import logging
 import os
@@ -53,6 +54,7 @@ def both(run, client, *arguments):
         ("parse", "cycles", "--format", "jsonl", "-k3", "--inside", "--count"),
         ("parse", "telescope", "--all", "I saw a man with a dog", "dog"),
         ("surprisal", "cycles", "--format", "tsv"),
+        ("correct", "cycles", "--format", "jsonl"),
         ("train", "cycles", "--iterations", 3),
     ],
     ids=lambda arguments: " ".join(arguments[:2]),
@@ -92,6 +94,15 @@ def test_an_exception_comes_back_in_its_turn(client):
     with pytest.raises(ZeroDivisionError):
         outputs.extend(ordered_map(lambda n: 6 // (3 - n), range(9), cluster=client))
     assert outputs == [2, 3, 6]
+
+
+def test_a_module_that_the_workers_lack_is_named(client):
+    class Job:
+        def __reduce__(self):
+            return importlib.import_module, ("absent_plugin",)
+
+    with pytest.raises(pcfgc.PcfgcError, match=r"workers lack .*absent_plugin"):
+        list(ordered_map(Job(), [1], cluster=client))
 
 
 def test_a_worker_may_be_killed_midway(run, client, monkeypatch):

@@ -9,7 +9,8 @@ import hashlib
 import itertools
 import json
 import os
-import shutil
+import stat
+import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -102,12 +103,14 @@ class ResumableFile:
             try:
                 if self.adopts:
                     self._earlier = stack.enter_context(self._target.open("rb"))
-                mode = "wb" if self.is_fresh else "r+b"
-                self._journal_file = stack.enter_context(self._journal.open(mode, 0))
+                self._journal.touch()
+                self._journal_file = stack.enter_context(self._journal.open("r+b", 0))
+                if not _lock(self._journal_file):
+                    raise PcfgcError(f"cannot write {self._name}: another run is writing it")
                 self._write_journal()
-                self._file = stack.enter_context(self._draft.open(mode))
+                self._file = stack.enter_context(self._draft.open("wb" if self.is_fresh else "r+b"))
                 if self._target.exists():
-                    shutil.copymode(self._target, self._draft)
+                    self._draft.chmod(self._target.stat().st_mode | stat.S_IWUSR)
             except OSError as error:
                 raise PcfgcError(f"cannot write {self._name}: {error.strerror}") from None
             self._file.truncate(self._file.seek(self._size))
@@ -193,6 +196,18 @@ class ResumableFile:
         return PcfgcError(
             f"cannot resume {self._name}: {reason}; leave out --resume to start again"
         )
+
+
+def _lock(file: BinaryIO) -> bool:
+    """False if another process holds the file. A killed one holds nothing."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:  # some network file systems have no locks
+            return not isinstance(error, BlockingIOError)
+    return True
 
 
 def _line_sum(line: Line, earlier: int) -> int:

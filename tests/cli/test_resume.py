@@ -74,6 +74,7 @@ def test_resuming_after_a_kill(parse):
         for count, line in enumerate(LINES[:6], 1):
             process.stdin.write(f"{line}\n".encode())
             wait_until(lambda n=count: DRAFT.exists() and DRAFT.read_text().count("\n") == n)
+        assert "another run is writing it" in parse("jsonl", "--resume").stderr
         process.send_signal(signal.SIGKILL)
     assert OUT.read_bytes() == right
     DRAFT.write_bytes(DRAFT.read_bytes() + b'{"tokens": ["to')
