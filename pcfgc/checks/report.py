@@ -15,7 +15,7 @@ from pcfgc.checks.useless import unproductive_symbols, unreachable_symbols
 from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError
 from pcfgc.files import FilePath
 from pcfgc.grammar import Grammar
-from pcfgc.loading import load
+from pcfgc.loading import format_of, load
 from pcfgc.registry import Plugins
 
 
@@ -23,6 +23,8 @@ class Checked(NamedTuple):
     grammar: Grammar | None
     """None if the file could not be read."""
     diagnostics: list[Diagnostic]
+    format: str | None = None
+    """The reader that was chosen, if it came to that."""
 
 
 def check(grammar: Grammar, *, plugins: Plugins | None = None) -> list[Diagnostic]:
@@ -60,12 +62,13 @@ def check_file(
     except MeaninglessGrammarError as error:
         grammar = error.grammar
     except GrammarError as error:
-        return Checked(None, list(error.diagnostics))
+        chosen = format_of(path, format, encoding=encoding, lexicon=lexicon, plugins=plugins)
+        return Checked(None, list(error.diagnostics), chosen)
     except LimitError as error:
         return Checked(None, [Diagnostic("error", "limit", str(error))])
     except PcfgcError as error:
         return Checked(None, [Diagnostic("error", "unreadable", str(error))])
-    return Checked(grammar, check(grammar, plugins=plugins))
+    return Checked(grammar, check(grammar, plugins=plugins), grammar.written.format)
 
 
 def quick_warnings(grammar: Grammar) -> tuple[dict[str, int], Iterator[Diagnostic]]:

@@ -30,19 +30,18 @@ def command(source: GrammarFile, strict: bool, style: str, everything: bool) -> 
             click.echo(json.dumps(as_record(diagnostic, source.path)))
     else:
         report(checked.diagnostics, everything)
-    if checked.grammar is not None:
+    if checked.grammar is not None or any(d.span and d.span.text for d in checked.diagnostics):
         click.echo(one_line(f"{source.path}: {_verdict(checked)}"), err=style == "jsonl")
     if any(strict or diagnostic.severity == "error" for diagnostic in checked.diagnostics):
         click.get_current_context().exit(2)
 
 
 def _verdict(checked: Checked) -> str:
-    assert checked.grammar is not None
     errors = sum(diagnostic.severity == "error" for diagnostic in checked.diagnostics)
     found = {"error": errors, "warning": len(checked.diagnostics) - errors}
     tally = ", ".join(_counted(count, noun) for noun, count in found.items() if count)
-    rules = _counted(len(checked.grammar.source), "rule")
-    return f"read as {checked.grammar.written.format}, {rules}; {tally or 'no problems'}"
+    size = "" if checked.grammar is None else f", {_counted(len(checked.grammar.source), 'rule')}"
+    return f"read as {checked.format}{size}; {tally or 'no problems'}"
 
 
 def _counted(count: int, noun: str) -> str:

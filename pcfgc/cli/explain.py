@@ -5,16 +5,17 @@ import click
 from pcfgc.cli.options import GrammarFile, grammar_options
 from pcfgc.inspection.explain import MOST_RULES, explain
 from pcfgc.inspection.text import explanation_text
+from pcfgc.pipeline import CNF_PASSES
 
 
 @click.command("explain")
 @grammar_options
 @click.argument("target", nargs=-1, required=True, metavar="SYMBOL-OR-RULE")
-@click.option("--passes", metavar="LIST", help="The passes to run. [default: those to CNF]")
+@click.option(
+    "--passes", default=CNF_PASSES, show_default=True, metavar="LIST", help="Passes to run."
+)
 @click.option("--all", "everything", is_flag=True, help="Leave out nothing, however long.")
-def command(
-    source: GrammarFile, target: tuple[str, ...], passes: str | None, everything: bool
-) -> None:
+def command(source: GrammarFile, target: tuple[str, ...], passes: str, everything: bool) -> None:
     """Show where a compiled rule or symbol comes from, and the arithmetic of its weight.
 
     Put a rule in quotes, to keep the shell from its arrow: 'NP -> Det N'.

@@ -17,7 +17,10 @@ from pcfgc.pipeline import compile
 @click.option("--format", "style", type=click.Choice(["text", "json", "jsonl"]), default="text")
 def command(source: GrammarFile, passes: str, style: str) -> None:
     """Show a grammar's sizes, recursion, total mass, expected length and entropy."""
-    found = stats(compile(source.load(), passes, plugins=source.plugins))
+    grammar = source.load()
+    if all(getattr(stage.origin, "keeps_weights", True) for stage in grammar.stages):
+        grammar = grammar.source  # a stored grammar answers as its source does
+    found = stats(compile(grammar, passes, plugins=source.plugins))
     if style == "text":
         click.echo(found)
     else:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of
+from pcfgc.arrays import Bools, Floats, Ints, ints, offsets_of
 from pcfgc.builder import GrammarBuilder
 from pcfgc.dsl.statements import unquote
 from pcfgc.symbols import Kind
@@ -55,8 +55,8 @@ class PlainLines:
     def __init__(self, builder: GrammarBuilder, file: int) -> None:
         self._builder, self._file = builder, file
         self._spellings, spellings, lines, columns = _split(builder.files[file].text)
-        roles, weights = zip(*map(_meaning, self._spellings), strict=True)
-        tokens = _Tokens(spellings, lines, columns, np.array(roles, np.int8)[spellings])
+        roles, weights = _meanings(self._spellings)
+        tokens = _Tokens(spellings, lines, columns, roles[spellings])
 
         is_comment = _latest(tokens.roles == _Role.COMMENT) > _latest(tokens.roles == _Role.END)
         tokens = tokens.where(~is_comment)
@@ -66,7 +66,7 @@ class PlainLines:
         self.others: list[int] = np.flatnonzero(~is_plain).tolist()
 
         tokens = tokens.where(is_plain[tokens.lines])
-        self._find_rules(*tokens, floats(weights))
+        self._find_rules(*tokens, weights)
         self._find_mentions(*tokens)
         self._symbols = np.zeros(len(self._spellings), np.int64)
         self._rules_added = self._mentions_added = 0
@@ -153,16 +153,21 @@ def _split(text: str) -> tuple[list[str], NDArray[Any], NDArray[Any], NDArray[An
     return list(numbers), tokens, ends_before, starts - margins[ends_before]
 
 
-def _meaning(token: str) -> tuple[int, float]:
-    """A token's role, and its log weight if it is one."""
-    match = _TOKEN.fullmatch(token)
-    role = match.lastindex if match else None
-    if role and token[0] == "[":
-        try:
-            return role, read_weight(token[1:-1])
-        except ValueError:
-            role = None
-    return role or _Role.OTHER, math.nan
+def _meanings(spellings: list[str]) -> tuple[NDArray[Any], Floats]:
+    """Each spelling's role, and its log weight or NaN."""
+    matches = map(_TOKEN.fullmatch, spellings)
+    roles = np.array([match.lastindex if match else _Role.OTHER for match in matches], np.int8)
+    weights, bracketed = np.full(len(roles), np.nan), np.flatnonzero(roles == _Role.WEIGHT)
+    weights[bracketed] = [_weight(spellings[index]) for index in bracketed.tolist()]
+    roles[bracketed[np.isnan(weights[bracketed])]] = _Role.OTHER
+    return roles, weights
+
+
+def _weight(token: str) -> float:
+    try:
+        return read_weight(token[1:-1])
+    except ValueError:
+        return math.nan
 
 
 def _latest(marked: Bools) -> Ints:

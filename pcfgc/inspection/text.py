@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from pcfgc.diagnostics import Span
+from pcfgc.dsl.writer import write_name
 from pcfgc.render.escaping import printable
 from pcfgc.weights import write_weight
 
@@ -119,8 +120,8 @@ def stats_text(stats: "Stats") -> str:
 
 def _names(names: Sequence[str]) -> str:
     if len(names) > _MOST_LISTED:
-        return f"{len(names):,} symbols: {', '.join(names[: _MOST_LISTED // 2])}, ..."
-    return ", ".join(names) or "none"
+        return f"{len(names):,} symbols: {_names(names[: _MOST_LISTED // 2])}, ..."
+    return ", ".join(map(write_name, names)) or "none"
 
 
 def _expectation(value: float | None, unit: str = "") -> str:

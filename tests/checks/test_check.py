@@ -201,7 +201,7 @@ def test_a_file_gives_values_whatever_is_wrong(tmp_path):
     path = tmp_path / "g.pcfg"
     assert [d.code for d in check_file(path).diagnostics] == ["unreadable"]
     path.write_text('S -> S [1] | "x" [1]\nT -> "t"')
-    grammar, diagnostics = check_file(path)
+    grammar, diagnostics, _ = check_file(path)
     assert [d.code for d in diagnostics] == ["divergent-cycle", "weight-sum", "unreachable-symbol"]
     assert math.exp(grammar.weights[0]) == 1
 

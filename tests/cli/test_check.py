@@ -57,6 +57,13 @@ def test_a_file_that_cannot_be_read_gets_one_line_or_one_record(text, check):
     assert (record["severity"], record["file"]) == ("error", "g.pcfg")
 
 
+def test_the_reader_is_named_also_when_it_fails(check):
+    assert (
+        check("S -> a ; 1\nS b\n", "--from", "semicolon").stdout
+        == "g.pcfg: read as semicolon; 1 error\n"
+    )
+
+
 def test_many_warnings_are_summarised_for_people_only(check):
     done = check(MANY)
     assert len(done.stderr.splitlines()) < 30

@@ -11,6 +11,11 @@ def test_start():
     assert "already A" in errors("%start A\n%start B\nA -> B")[0].message
 
 
+def test_a_backslash_continues_a_directive():
+    grammar = read("%hide A \\\n B\\ \n a\\b\nS -> A B `a\\b`")
+    assert [symbol.hidden for symbol in grammar.symbols] == [False, True, True, True]
+
+
 def test_scale_multiplies_every_tree():
     assert weight('%scale 1/4\nS -> "a" S | "a"', "a a") == 1 / 16
 

@@ -115,3 +115,10 @@ def test_the_command_says_what_is_infinite(run, tmp_path):
     assert (
         "total mass          infinite\nexpected length     undefined" in run("stats", path).stdout
     )
+
+
+def test_a_stored_grammar_answers_as_its_source(run, tmp_path):
+    run("compile", "cycles", "-o", tmp_path / "g.pcfgc")
+    assert run("stats", tmp_path / "g.pcfgc").stdout == run("stats", "cycles").stdout != ""
+    explained = run("explain", tmp_path / "g.pcfgc", "Pause -> well").stdout
+    assert explained.startswith('Pause -> "well" [0.387298]')
