@@ -2,10 +2,12 @@
 
 import contextlib
 import io
+import logging
 import os
 import shutil
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,7 +34,16 @@ def detect_encoding(data: bytes, name: str) -> str:
     encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1)["encoding"]
     if encoding is None:
         raise PcfgcError(f"{name} is a binary file, not text")
+    if not encoding.lower().startswith(("ascii", "utf", "windows-1252")):
+        _announce(name, encoding)
     return encoding
+
+
+@cache
+def _announce(name: str, encoding: str) -> None:
+    """A few accents can fit several code pages, so a less usual guess is not made in silence."""
+    message = "%s is read as %s; if that is wrong, use --encoding (such as cp1252)"
+    logging.getLogger("pcfgc").warning(message, name, encoding)
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:

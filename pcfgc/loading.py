@@ -44,9 +44,19 @@ def load(
     plugins: Plugins | None = None,
 ) -> Grammar:
     """The grammar in a file, or the bundled grammar of that name."""
-    path = locate(path)
-    words = Source(str(lexicon), read_bytes(lexicon), encoding) if lexicon else None
-    return _read(Source(str(path), read_bytes(path), encoding, words), format, plugins)
+    return _read(_source(path, encoding, lexicon), format, plugins)
+
+
+def format_of(
+    path: FilePath,
+    format: str | None = None,
+    *,
+    encoding: str | None = None,
+    lexicon: FilePath | None = None,
+    plugins: Plugins | None = None,
+) -> str:
+    """The name of the format in which `load` would read a file."""
+    return _reader_for(_source(path, encoding, lexicon), format, plugins).name
 
 
 def loads(text: str, format: str | None = None, *, plugins: Plugins | None = None) -> Grammar:
@@ -54,9 +64,19 @@ def loads(text: str, format: str | None = None, *, plugins: Plugins | None = Non
     return _read(Source("<string>", text.encode(), "utf-8"), format, plugins)
 
 
-def _read(source: Source, format: str | None, plugins: Plugins | None) -> Grammar:
+def _source(path: FilePath, encoding: str | None, lexicon: FilePath | None) -> Source:
+    path = locate(path)
+    words = Source(str(lexicon), read_bytes(lexicon), encoding) if lexicon else None
+    return Source(str(path), read_bytes(path), encoding, words)
+
+
+def _reader_for(source: Source, format: str | None, plugins: Plugins | None) -> Format:
     formats = (plugins or Plugins()).formats
-    reader = formats.create(format) if format else _recognise(source, formats)
+    return formats.create(format) if format else _recognise(source, formats)
+
+
+def _read(source: Source, format: str | None, plugins: Plugins | None) -> Grammar:
+    reader = _reader_for(source, format, plugins)
     grammar = reader.read(source)
     if source.lexicon and source.lexicon.name not in [f.name for f in grammar.written.files[1:]]:
         raise PcfgcError(f"{source.name} is read as {reader.name}, which takes no --lexicon")

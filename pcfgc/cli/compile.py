@@ -1,11 +1,11 @@
 """`pcfgc compile`."""
 
-import os
 import sys
 
 import click
 
 from pcfgc.cli.options import GrammarFile, grammar_options
+from pcfgc.cli.report import wants_colour
 from pcfgc.loading import dumps, save, writer_for
 from pcfgc.pipeline import CNF_PASSES, Step, compile, resolve_passes, supply
 
@@ -49,5 +49,4 @@ def command(
 def _show(step: Step) -> None:
     from pcfgc.render.passes import render_step
 
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    sys.stdout.write(render_step(step, colour).rstrip("\n") + "\n\n")
+    sys.stdout.write(render_step(step, wants_colour(sys.stdout)).rstrip("\n") + "\n\n")

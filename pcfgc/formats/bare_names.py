@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import cache
 
-Sides = tuple[str, Sequence[str]]
+Sides = Sequence[str]
+"""A left side, then its right side."""
 
 TREEBANK_ROOTS = ("TOP", "ROOT", "VROOT")
 
@@ -21,7 +22,7 @@ def guess_start(
     If another symbol uses that one, the file may just be sorted: then `others` come before it.
     """
     choices = [name for name in roots if name in rewritten]
-    if not choices and any(first in rhs and lhs != first for lhs, rhs in rules):
+    if not choices and any(first in rule and rule[0] != first for rule in rules):
         choices = [name for name in others if name in rewritten]
     return choices[0] if choices else first
 
@@ -34,14 +35,10 @@ def namesakes(rules: Sequence[Sides]) -> dict[int, bool]:
     letter that stands above the tag (`NNP -> S`).
     """
     children: dict[str, set[str]] = defaultdict(set)
-    for lhs, rhs in rules:
-        children[lhs].update(rhs)
-    phrases = {lhs for lhs, rhs in rules if len(rhs) != 1}
-    doubtful = [
-        number
-        for number, (lhs, rhs) in enumerate(rules)
-        if lhs not in phrases and rhs[0] in children
-    ]
+    for rule in rules:
+        children[rule[0]].update(rule[1:])
+    tags = children.keys() - {rule[0] for rule in rules if len(rule) != 2}
+    doubtful = [at for at, rule in enumerate(rules) if rule[0] in tags and rule[1] in children]
     doubts = Counter(rules[number][0] for number in doubtful)
     parents = Counter(name for names in children.values() for name in names & children.keys())
 
@@ -56,7 +53,7 @@ def namesakes(rules: Sequence[Sides]) -> dict[int, bool]:
 
     found = {}
     for number in doubtful:
-        tag, (name,) = rules[number]
+        tag, name = rules[number]
         words = len(children[tag]) - doubts[tag]
         if name == tag:
             found[number] = not (words > 0 and name.isalpha())

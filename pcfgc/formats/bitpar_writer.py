@@ -37,7 +37,7 @@ def write_bitpar(grammar: Grammar) -> tuple[str, str]:
 
 def _require_start(lefts: list[str], rules: list[tuple[str, str, list[str]]]) -> None:
     """The files do not name the start symbol, so it has to be the one that a reader takes."""
-    sides = [(lhs, rhs) for _, lhs, rhs in rules]
+    sides = [[lhs, *rhs] for _, lhs, rhs in rules]
     first = sides[0][0] if sides else lefts[0]
     if (taken := guess_start(first, sides, set(lefts), (), TREEBANK_ROOTS)) != lefts[0]:
         what = f"the start symbol {lefts[0]}: {taken} would be taken for it"

@@ -1,78 +1,75 @@
 """What one line says in each of the formats that keep a rule, or a word's tags, to a line.
 
-Each function takes a line that is not blank. It gives None if the line has another shape.
+Each function takes a stripped line that is not blank. It gives None if the line has another shape.
 """
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-Entry = tuple[str, list[str] | None, str | None]
-"""A left side, a right side, and a weight as written. No right side: this names a start symbol."""
+Entry = tuple[list[str], str | None, bool]
+"""A rule's names, left side first; its weight as written; whether it just names a start symbol."""
 
+_ARROWS = ("->", "-->", "→")
 _ARROW = re.compile("-->|->|→")
-_DIGITS = frozenset("0123456789")
 
-
-def is_number(text: str) -> bool:
-    """Loosely, so that a negative weight or a decimal comma gets a diagnostic of its own."""
-    return text.lstrip("+-−.")[:1] in _DIGITS and not text.strip("0123456789+-−.,/eE")
+# Loosely, so that a negative weight or a decimal comma gets a diagnostic of its own.
+is_number = re.compile(r"[-+−]?\.?[0-9][-+0-9.,/eE]*").fullmatch
 
 
 def _arrowed(text: str, weight: str | None) -> list[Entry] | None:
     names = text.split()
-    if len(names) > 1 and names[1] in ("->", "-->", "→"):
-        return [(names[0], names[2:], weight)]
+    if len(names) > 1 and names[1] in _ARROWS:
+        del names[1]
+        return [(names, weight, False)]
     left, *right = _ARROW.split(text, 1)
     if right and len(left.split()) == 1:
-        return [(left.strip(), right[0].split(), weight)]
+        return [([left.strip(), *right[0].split()], weight, False)]
     return None
 
 
 def _marked(line: str, mark: str) -> list[Entry] | None:
+    if line[0] == "#" and not line[1:2].isspace():  # `#` is a tag, but `#NP -> ...` is switched off
+        return None
     rule, found, weight = line.rpartition(mark)
     if not found:
         rule, weight = line, ""
     elif not is_number(weight := weight.strip()):
         return None
-    if len(names := rule.split(None, 1)) == 1 and not _ARROW.search(rule):
-        return None if rule.lstrip()[0] == "#" else [(names[0], None, weight or None)]
-    return _arrowed(rule, weight) if found else None
-
-
-def _uncommented(entries: list[Entry] | None) -> list[Entry] | None:
-    """`#` is a treebank's tag, but `#NP -> ...` is a rule that someone has switched off."""
-    return None if entries and entries[0][0][0] == "#" and entries[0][0] != "#" else entries
+    elif entries := _arrowed(rule, weight):
+        return entries
+    is_start = len(rule.split()) == 1 and line[0] != "#" and not _ARROW.search(rule)
+    return [(rule.split(), weight or None, True)] if is_start else None
 
 
 def hash_rule(line: str) -> list[Entry] | None:
-    return _uncommented(_marked(line, "#"))
+    return _marked(line, "#")
 
 
 def semicolon_rule(line: str) -> list[Entry] | None:
-    return _uncommented(_marked(line, ";"))
+    return _marked(line, ";")
 
 
 def counted_rule(line: str) -> list[Entry] | None:
     count, *names = line.split()
-    return [(names[0], names[1:], count)] if names and is_number(count) else None
+    return [(names, count, False)] if names and is_number(count) else None
 
 
 def gr_rule(line: str) -> list[Entry] | None:
     if "#" in line:
         line = re.split(r"(?:^|\s)#", line, maxsplit=1)[0]
-    return counted_rule(line) if line.strip() else None
+    return counted_rule(line) if line else None
 
 
 def weight_first_rule(line: str) -> list[Entry] | None:
     weight, colon, rule = line.partition(":")
-    if colon and is_number(weight.strip()) and (entries := _arrowed(rule, weight.strip())):
+    if colon and is_number(weight := weight.strip()) and (entries := _arrowed(rule, weight)):
         return entries
-    for numbers in (1, 2, 0):  # the second number is a pseudo-count, which only training reads
+    for numbers in (1, 2, 0) if line[0] != "#" else ():  # the second number is a pseudo-count
         *heads, rule = line.split(None, numbers)
         given = heads[0] if heads else None
         if all(map(is_number, heads)) and (entries := _arrowed(rule, given)):
-            return entries if heads else _uncommented(entries)
+            return entries
     return None
 
 
@@ -82,22 +79,22 @@ def berkeley_rule(line: str) -> list[Entry] | None:
 
 
 def bitpar_word(line: str) -> list[Entry] | None:
-    word, *rest = line.strip().split("\t" if "\t" in line.strip() else None, 1)
+    word, *rest = line.split("\t" if "\t" in line else None, 1)
     fields = rest[0].split() if rest else []
     if not fields or len(fields) % 2 or not all(map(is_number, fields[1::2])):
         return None
-    return [(fields[at], [word.strip()], fields[at + 1]) for at in range(0, len(fields), 2)]
+    return [([fields[at], word.strip()], fields[at + 1], False) for at in range(0, len(fields), 2)]
 
 
 def berkeley_word(line: str) -> list[Entry] | None:
-    fields = line.strip().split(None, 2)
+    fields = line.split(None, 2)
     if len(fields) < 3:
         return None
     tag, word, weights = fields
     if weights[0] == "[" and weights[-1] == "]":
-        listed = weights[1:-1].split(",")
-        return [(f"{tag}_{state}", [word], text.strip()) for state, text in enumerate(listed)]
-    return [(tag, [word], weights)] if is_number(weights) else None
+        listed = enumerate(weights[1:-1].split(","))
+        return [([f"{tag}_{state}", word], text.strip(), False) for state, text in listed]
+    return [([tag, word], weights, False)] if is_number(weights) else None
 
 
 class Dialect(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -16,7 +17,8 @@ from pcfgc.plugin import Diagnostic, Grammar, GrammarBuilder, GrammarError, Kind
 EXPANSION = 100_000
 """The most symbols that Lark may be asked to make by multiplying out optional parts."""
 
-_DEFINITION = re.compile(r"^[ \t]*[?!]*(\w+)[\w{}, .-]*:", re.MULTILINE)
+_LITERAL = re.compile(r""""(?:[^"\\\n]|\\.)*+"|//.*|/(?:[^/\\\n]|\\.)++/""")
+_DEFINITION = re.compile(r"^[ \t]*[?!]*(\w++)[\w{}, .-]*:", re.MULTILINE)
 
 
 def read_lark(source: Source) -> Grammar:
@@ -52,34 +54,41 @@ def read_lark(source: Source) -> Grammar:
 
 
 def _compiled(source: Source) -> tuple[list[Any], list[Any], list[str]]:
+    """Lark takes exponential time over some short files, so those are refused first."""
+    allowed = EXPANSION + len(source.text)
+    too_big = LimitError(f"{source.name} multiplies out past the limit of {EXPANSION:,} symbols")
+    if _terminal_parts(source.text) > allowed:
+        raise too_big
     grammar, _ = load_grammar(source.text, source.name, [], False)  # type: ignore[no-untyped-call]
-    trees = [tree for _, _, tree, _ in grammar.rule_defs]
-    trees += [tree for _, (tree, _) in grammar.term_defs if tree]
-    if _templates_may_grow(grammar.rule_defs):
-        raise LimitError(f"{source.name} has templates that may expand without end")
-    if _size(trees[: len(grammar.rule_defs)], True) + _size(trees, False) > EXPANSION + len(
-        source.text
-    ):
-        raise LimitError(f"{source.name} multiplies out past the limit of {EXPANSION:,} symbols")
-    if trees and "start" not in [name for name, *_ in grammar.rule_defs]:
+    rules = grammar.rule_defs
+    if _templates_may_grow(rules) or sum(_size(tree) for _, _, tree, _ in rules) > allowed:
+        raise too_big
+    if rules and "start" not in [name for name, *_ in rules]:
         raise ValueError("there is no rule named start")
     terminals, rules, ignored = grammar.compile(["start"], set())
     return terminals, rules, ignored
 
 
-def _size(trees: list[Tree[Any]], multiplied: bool) -> float:
-    """The nodes in these trees, which share subtrees; or the alternatives they multiply out to."""
-    sizes: dict[int, float] = {}
+def _terminal_parts(text: str) -> float:
+    """How many parts the terminals have, once those that they name are written out in them."""
+    _, *pieces = _DEFINITION.split(_LITERAL.sub(" ", text))
+    uses = {
+        name: re.findall(r"\w+", body.partition("%")[0])
+        for name, body in zip(pieces[::2], pieces[1::2], strict=True)
+        if name.isupper()
+    }
+    sizes: dict[str, float] = {}
+    with suppress(CycleError):  # which Lark reports
+        for name in TopologicalSorter(uses).static_order():
+            sizes[name] = 1.0 + sum(sizes[used] for used in uses.get(name, ()))
+    return sum(sizes.values())
 
-    def size(node: Any) -> float:
-        if not isinstance(node, Tree):
-            return 1.0
-        if id(node) not in sizes:
-            parts = [size(child) for child in node.children]
-            sizes[id(node)] = _alternatives(node, parts) if multiplied else sum(parts)
-        return sizes[id(node)]
 
-    return sum(map(size, trees))
+def _size(node: Any) -> float:
+    """How many alternatives a rule's tree multiplies out to."""
+    if not isinstance(node, Tree):
+        return 1.0
+    return _alternatives(node, [_size(child) for child in node.children])
 
 
 def _alternatives(node: Tree[Any], parts: list[float]) -> float:

@@ -26,7 +26,7 @@ class Hash(Format):
 
     def read(self, source: Source) -> Grammar:
         reader = LineReader(self.name)
-        reader.rules = reader.read(source, self.dialect)
+        reader.read(source, self.dialect)
         reader.find_namesakes()
         return reader.finish(TREEBANK_ROOTS, ["S"])
 
@@ -54,7 +54,7 @@ class Gr(Format):
     def read(self, source: Source) -> Grammar:
         reader = LineReader(self.name)
         reader.builder.modes[0] = "counts"
-        reader.rules = reader.read(source, dialects.GR)
+        reader.read(source, dialects.GR)
         return reader.finish(["ROOT"], ["START", "TOP", "S"])
 
 
@@ -64,7 +64,7 @@ class WeightFirst(Format):
     def likeness(self, source: Source) -> float:
         sample = sample_of(source.text)
         entries = sample.entries(dialects.WEIGHT_FIRST)
-        weighted = sum(weight is not None for _, _, weight in entries)
+        weighted = sum(weight is not None for _, weight, _ in entries)
         if 2 * weighted > len(entries):
             return 0.9 * sample.fit(dialects.WEIGHT_FIRST)
         # Without weights only the long arrow and the lack of quotes tell this from the DSL.
@@ -77,13 +77,13 @@ class WeightFirst(Format):
 
     def read(self, source: Source) -> Grammar:
         reader = LineReader(self.name)
-        reader.rules = reader.read(source, dialects.WEIGHT_FIRST)
+        reader.read(source, dialects.WEIGHT_FIRST)
         if re.search(r"^[ \t]*[0-9.eE+/-]+[ \t]*:[ \t]*[^\s-]", source.text, re.MULTILINE):
             return reader.finish(["S"])
         # Johnson's tools scale each left side to 1, which a partial grammar is spared.
         sums: dict[str, float] = defaultdict(float)
-        for line in reader.rules:
-            sums[line.lhs] += 2 if line.weight is None else math.exp(min(line.weight, 1))
+        for rule, log in zip(reader.rules, reader.weights.tolist(), strict=True):
+            sums[rule[0]] += math.exp(log if log < 1 else 1)  # a missing weight is NaN
         if max(sums.values(), default=0) > 1.01:
             reader.builder.modes[0] = "counts"
         return reader.finish()
@@ -103,8 +103,8 @@ class Bitpar(Format):
     def read(self, source: Source) -> Grammar:
         reader = LineReader(self.name)
         reader.builder.modes[0] = "counts"
-        reader.rules = reader.read(source, dialects.BITPAR)
-        reader.lexical = reader.read(_lexicon(source, self), dialects.BITPAR_LEXICON)
+        reader.read(source, dialects.BITPAR)
+        reader.read(_lexicon(source, self), dialects.BITPAR_LEXICON, is_lexicon=True)
         return reader.finish(others=TREEBANK_ROOTS, bare_words=False)
 
     def write(self, grammar: Grammar) -> dict[str, str | bytes]:
@@ -125,14 +125,14 @@ class Berkeley(Format):
         if _has_lexicon(source):
             return 0.9 * sample.fit(dialects.BERKELEY)
         # The DSL can have names that are whole numbers, but not `0.5`.
-        if any("." in (weight or "") for _, _, weight in sample.entries(dialects.BERKELEY)):
+        if any("." in (weight or "") for _, weight, _ in sample.entries(dialects.BERKELEY)):
             return 0.0 if sample.quoting_lines else sample.against_dsl(dialects.BERKELEY)
         return 0.0
 
     def read(self, source: Source) -> Grammar:
         reader, lexicon = LineReader(self.name), _lexicon(source, self)
-        reader.rules = reader.read(source, dialects.BERKELEY)
-        reader.lexical = reader.read(lexicon, dialects.BERKELEY_LEXICON)
+        reader.read(source, dialects.BERKELEY)
+        reader.read(lexicon, dialects.BERKELEY_LEXICON, is_lexicon=True)
         reader.drop_dead_rules()
         roots = [root + state for root in TREEBANK_ROOTS for state in ("_0", "^g_0", "")]
         if not re.search(r"\][ \t]*$", lexicon.text, re.MULTILINE):

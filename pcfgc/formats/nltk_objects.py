@@ -5,6 +5,8 @@ from typing import Any
 
 from pcfgc.checks.errors import require_meaning
 from pcfgc.files import composed
+from pcfgc.formats.exporting import as_probabilities, require_double
+from pcfgc.formats.nltk_text import nltk_word
 from pcfgc.plugin import Grammar, GrammarBuilder, Kind, PcfgcError
 
 
@@ -15,7 +17,7 @@ def grammar_from_nltk(grammar: Any) -> Grammar:
 
     def symbol(item: Any) -> int:
         if isinstance(item, str):
-            return builder.symbol(composed(item), Kind.WORD)
+            return nltk_word(builder, composed(item))
         if not hasattr(item, "symbol") or isinstance(item.symbol(), dict):
             raise PcfgcError(f"{item!r} is neither a word nor a nonterminal without features")
         return builder.symbol(composed(str(item.symbol())))
@@ -23,7 +25,7 @@ def grammar_from_nltk(grammar: Any) -> Grammar:
     builder.start = symbol(grammar.start())
     for rule in grammar.productions():
         weight = builder.weight(str(rule.prob())) if hasattr(rule, "prob") else None
-        builder.add(symbol(rule.lhs()), [symbol(item) for item in rule.rhs() if item != ""], weight)
+        builder.add(symbol(rule.lhs()), list(map(symbol, rule.rhs())), weight)
     return require_meaning(builder.finish())
 
 
@@ -32,8 +34,6 @@ def grammar_to_nltk(grammar: Grammar) -> Any:
         import nltk
     except ImportError:
         raise PcfgcError("this needs NLTK: pip install nltk") from None
-    from pcfgc.formats.exporting import as_probabilities, require_double
-
     exported = as_probabilities(grammar, "nltk", tolerance=0.005)
     items = [
         nltk.Nonterminal(symbol.name) if symbol.kind is Kind.NONTERMINAL else symbol.name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pcfgc.formats import exporting
 from pcfgc.formats.reading import enough_errors
-from pcfgc.origins import Place
+from pcfgc.origins import NOWHERE, Place
 from pcfgc.plugin import Grammar, GrammarBuilder, Kind, Source
 
 _NAME = r"[\w/][\w/^<>-]*+"
@@ -78,9 +78,14 @@ def _alternatives(builder: GrammarBuilder, left: re.Match[str], place: Place) ->
             return
         elif text[0] == "[":
             weight = builder.weight(text[1:-1], here)
-        elif len(text) > 2:
-            rhs.append(builder.symbol(text[1:-1], Kind.WORD, here))
+        else:
+            rhs.append(nltk_word(builder, text[1:-1], here))
     yield lhs, rhs, weight, (0, number, column + begin, length - begin)
+
+
+def nltk_word(builder: GrammarBuilder, text: str, place: Place = NOWHERE) -> int:
+    """To NLTK `""` is a word that no sentence has, so it becomes a symbol without rules."""
+    return builder.symbol(text or '""', Kind.WORD if text else Kind.NONTERMINAL, place)
 
 
 def write_nltk(grammar: Grammar, with_weights: bool) -> str:

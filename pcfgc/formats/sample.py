@@ -1,11 +1,11 @@
-"""Tells formats apart by a few hundred lines from all over a file, however long it is."""
+"""Tells formats apart by lines from all over a file, however long it is."""
 
 import re
 from functools import cached_property, lru_cache
 
 from pcfgc.formats.dialects import Dialect, Entry
 
-_STRETCHES, _STRETCH = 16, 1500
+_STRETCHES, _STRETCH = 12, 600
 
 _ARROWED = re.compile(r"\s*[^\s:=]+\s*(?:-->|->|→|::=)")
 _DSL_ONLY = re.compile(
@@ -20,7 +20,10 @@ UNSURE = 0.5
 
 class Sample:
     def __init__(self, text: str) -> None:
-        self.lines = [line for line in text.split("\n") if line.strip()[:1] not in ("", "#")]
+        self._entries: dict[Dialect, list[Entry]] = {}
+        self.lines = [
+            line for line in map(str.strip, text.split("\n")) if line[:1] not in ("", "#")
+        ]
 
     @cached_property
     def arrow_share(self) -> float:
@@ -37,24 +40,26 @@ class Sample:
         return sum(bool(_DSL_ITEM.search(line)) for line in self.lines)
 
     def entries(self, dialect: Dialect) -> list[Entry]:
-        return [entry for line in self.lines for entry in dialect.split(line) or ()]
+        if dialect not in self._entries:
+            self._entries[dialect] = [e for line in self.lines for e in dialect.split(line) or ()]
+        return self._entries[dialect]
 
     def fit(self, dialect: Dialect) -> float:
         """The share of lines that have the dialect's shape, or 0 if that is not most of them."""
         entries = self.entries(dialect)
         share = len(entries) / max(len(self.lines), 1)
-        return share if share > 0.6 and any(rhs for _, rhs, _ in entries) else 0.0
+        return share if share > 0.6 and any(len(names) > 1 for names, _, _ in entries) else 0.0
 
     def bare_words(self, dialect: Dialect) -> int:
         """How many rules hold what looks like a word without quotes."""
         entries = self.entries(dialect)
-        rewritten = {lhs for lhs, _, _ in entries} | {"ε"}
+        rewritten = {names[0] for names, _, _ in entries} | {"ε"}
         return sum(
             any(
                 name[0].isalpha() and not (name.isupper() or '"' in name or name in rewritten)
-                for name in rhs or ()
+                for name in names
             )
-            for _, rhs, _ in entries
+            for names, _, _ in entries
         )
 
     def against_dsl(self, dialect: Dialect) -> float:

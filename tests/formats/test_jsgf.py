@@ -1,0 +1,60 @@
+import pytest
+from pytest import approx
+
+import pcfgc
+from tests.formats.samples import errors_of, load_files, tree_of, weight_of
+
+
+@pytest.mark.parametrize(
+    ("body", "sentence", "weight"),
+    [
+        ("/3/ a | /1/ b [c]", "a", 3 / 4),
+        ("/3/ a | /1/ b [c]", "b c", 1 / 8),
+        ("/0.5f/ a | / 15e-1 / b", "b", 3 / 4),
+        ("a [/3/ b | /1/ c]", "a b", 3 / 8),
+        ("a* b+", "a a b", 1 / 8 * 1 / 2),
+        ("(a | b c | <NULL>) d", "d", 1 / 3),
+        ("a | b <VOID>", "b", 0),
+        ('"New York" {city; \\} x} ";" "\\""', 'New York ; "', 1),
+        ("public import // no;\n grammar /* ; */", "public import grammar", 1),
+        ("[[a]]", "", 3 / 4),
+    ],
+)
+def test_expansions(body, sentence, weight):
+    assert weight_of(pcfgc.loads(f"public <r> = {body};"), sentence) == approx(weight)
+
+
+def test_any_public_rule_can_be_spoken():
+    grammar = pcfgc.loads("<x> = x; public <a> = a <x>; public <b> = b;")
+    assert [tree_of(grammar, text) for text in ("a x", "b")] == ["(a a (x x))", "(b b)"]
+    assert [weight_of(grammar, text) for text in ("b", "x")] == approx([0.5, 0])
+
+
+def test_imports_keep_their_private_rules_apart(tmp_path):
+    (tmp_path / "com").mkdir()
+    (tmp_path / "com" / "nice.gram").write_text("public <please> = <x>; <x> = kindly;")
+    text = "grammar m; import <com.nice.*>; public <go> = <please> <nice.please> <m.x>; <x> = go;"
+    assert tree_of(load_files(tmp_path, text), "kindly kindly go") == (
+        "(go (please (x kindly)) (please (x kindly)) (x go))"
+    )
+    for wanted, message in [("com.nice.x", "no public rule x"), ("gone.*", "cannot import")]:
+        with pytest.raises(pcfgc.GrammarError, match=message):
+            load_files(tmp_path, f"import <{wanted}>; public <go> = go;")
+
+
+def test_every_bad_statement_is_reported():
+    text = '<a> = /1/ x | y;\n<b> = (x;\n<c> = "x;\nd = x;\n<e> = x | ;\n<f> = x\n<g> = y;\n<h> = z'
+    assert errors_of(text, "jsgf") == [
+        ("bad-weight", 1),
+        ("syntax", 2),
+        ("unclosed-quote", 3),
+        ("syntax", 4),
+        ("syntax", 5),
+        ("syntax", 7),
+        ("syntax", 8),
+    ]
+
+
+@pytest.mark.parametrize("body", ["(" * 5000 + "a" + ")" * 5000, "a" + "*" * 5000])
+def test_deep_nesting_is_refused(body):
+    assert errors_of(f"<r> = {body};", "jsgf") == [("limit", 1)]
