@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from pcfgc.bulk import collector_paused
 from pcfgc.components import parse_calls
 from pcfgc.diagnostics import LimitError, PcfgcError, PluginError
 from pcfgc.extensions import Pass
@@ -94,10 +95,11 @@ def resolve_passes(passes: Passes, plugins: Plugins | None = None) -> list[Pass]
 
 def run_pass(step: Pass, grammar: Grammar) -> Grammar:
     try:
-        result = step.apply(grammar)
+        with collector_paused():
+            result = step.apply(grammar)
     except LimitError as error:
         raise LimitError(f"the pass {step.name} stopped: {error}") from None
-    except PcfgcError:
+    except (PcfgcError, MemoryError):
         raise
     except Exception as error:
         raise PluginError(

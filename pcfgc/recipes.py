@@ -64,17 +64,12 @@ class Recipes:
 
     def count(self, rule_counts: Sequence[Count]) -> list[Count]:
         recipes, rules = self._rule_uses
-        distinct = np.flatnonzero(np.bincount(rules))
-        rules = np.searchsorted(distinct, rules)
-        counts = np.array([rule_counts[rule] for rule in distinct.tolist()], object)
-        is_endless = np.asarray(counts == math.inf)
-        counts[is_endless] = 1
-        ways = (self.factors > -np.inf).astype(int).astype(object)
-        several = np.asarray(counts != 1)[rules]
-        np.multiply.at(ways, recipes[several], counts[rules[several]])
-        endless = recipes[is_endless[rules]]
-        ways[endless[ways[endless] != 0]] = math.inf
-        return self.graph.count(list(ways))
+        ways: list[Count] = (self.factors > -np.inf).astype(int).tolist()
+        for recipe, rule in zip(recipes.tolist(), rules.tolist(), strict=True):
+            if (count := rule_counts[rule]) != 1:
+                both = (ways[recipe], count)
+                ways[recipe] = 0 if 0 in both else math.inf if math.inf in both else math.prod(both)
+        return self.graph.count(ways)
 
     def rule_uses(self, recipe_uses: Floats, rules: int) -> Floats:
         recipes, used = self._rule_uses

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 
 from pcfgc import limits, recipes
-from pcfgc.arrays import Bools, Floats, floats, ints, offsets_of, take_rows
+from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of, take_rows
 from pcfgc.diagnostics import LimitError
 from pcfgc.grammar import Grammar
 from pcfgc.origins import Derived
@@ -64,8 +64,12 @@ class Rewrite:
         if chosen is None:
             chosen = np.ones(len(self.grammar), bool)
         taken = self.grammar.select(chosen) if isinstance(chosen, np.ndarray) else list(chosen)
-        self._kept[[rule.id for rule in taken]] = False
+        self.drop(ints([rule.id for rule in taken]))
         return taken
+
+    def drop(self, chosen: Bools | Ints) -> None:
+        """Remove some old rules, by mask or by number, without looking at them."""
+        self._kept[chosen] = False
 
     def reweigh(self, factors: Floats) -> None:
         """Multiply each old rule that stays by a factor, given as a logarithm."""
@@ -105,7 +109,12 @@ class Rewrite:
             for part in parts
         ]
         if len(self._heads) > limits.RULES:
-            raise LimitError(f"it makes more than the limit of {limits.RULES:,} rules")
+            self.expect(0)
+
+    def expect(self, more: int) -> None:
+        """Refuse now, rather than midway, if that many more recipes would be past the limit."""
+        if len(self._heads) + more > limits.RULES:
+            raise LimitError(f"it would make more than the limit of {limits.RULES:,} rules")
 
     def finish(self) -> Grammar:
         """The new grammar: the old rules that stay, then the added ones."""

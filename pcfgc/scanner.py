@@ -16,7 +16,7 @@ from pcfgc.registry import Plugins
 from pcfgc.spelling import nearest
 from pcfgc.symbols import Kind, Symbol
 
-_GIVEN = "given tag "  # the DSL cannot put a space in a class, so this clashes with none
+_GIVEN = " "  # the DSL cannot put a space in a class, so this clashes with none
 
 
 class Tagged(NamedTuple):
@@ -50,7 +50,7 @@ def with_given_tags(grammar: Grammar) -> Grammar:
                 rules.append(
                     (lhs, [classes.setdefault(tag, len(source.symbols) + len(classes))], 0.0)
                 )
-    return source.extended([Symbol(_GIVEN + tag, Kind.CLASS) for tag in classes], rules)
+    return source.extended([Symbol(_GIVEN + tag, Kind.CLASS, tag) for tag in classes], rules)
 
 
 class Scanner:

@@ -8,7 +8,7 @@ import attrs
 import click
 
 from pcfgc import limits
-from pcfgc.cli.report import report
+from pcfgc.cli.report import warn_briefly
 from pcfgc.grammar import Grammar
 from pcfgc.loading import load
 from pcfgc.parser import Parser
@@ -72,7 +72,7 @@ class GrammarFile:
             plugins=self.plugins,
         )
         if warn:
-            report(grammar.written.notes)
+            warn_briefly(grammar)
         click.get_current_context().meta["grammar"] = grammar  # for --resume
         return grammar
 

@@ -108,19 +108,19 @@ class Hypergraph:
 
     def count(self, multiplicities: Sequence[Count]) -> list[Count]:
         """Each node's number of derivations, where edge e stands for `multiplicities[e]` ways."""
-        ways = np.array(multiplicities, object)
-        is_endless = np.asarray(ways == math.inf)
-        ways[is_endless] = 1
-        counts, endless = np.zeros(self.size, object), np.zeros(self.size, bool)
-        for stage in self._stages(np.asarray(ways != 0)):
-            unbounded = is_endless[stage.edges] | stage.is_cycle
-            unbounded[stage.tail_edges[endless[stage.tails]]] = True
-            endless[stage.nodes[stage.heads[unbounded]]] = True
-            terms = ways[stage.edges]
-            np.multiply.at(terms, stage.tail_edges, counts[stage.tails])
-            np.add.at(counts, stage.nodes[stage.heads], terms)
-        counts[endless] = math.inf
-        return list(counts)
+        usable = np.array([ways != 0 for ways in multiplicities], bool)
+        edges, _, is_cycle = self._schedule if usable.all() else self._plan(usable)
+        heads, offsets, tails = self.heads.tolist(), self.offsets.tolist(), self.tails.tolist()
+        counts: list[Count] = [0] * self.size
+        for edge, endless in zip(edges.tolist(), is_cycle.tolist(), strict=True):
+            term = math.inf if endless else multiplicities[edge]
+            try:
+                for tail in tails[offsets[edge] : offsets[edge + 1]] if not endless else ():
+                    term *= counts[tail]
+                counts[heads[edge]] += term
+            except OverflowError:  # infinity met an integer too large for a float
+                counts[heads[edge]] = math.inf
+        return counts
 
     def flow(self, weights: Floats, values: Floats, demand: Floats) -> Floats:
         """The expected uses of each edge in `demand[v]` random derivations of each node v.

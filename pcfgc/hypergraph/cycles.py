@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, log_product_by, log_sum_by, max_by, sum_by
+from pcfgc.arrays import Floats, Ints, floats, log_product_by, log_sum_by, max_by, sum_by
 from pcfgc.diagnostics import PcfgcError
 
 _DENSE_SIZE = 400
+_SERIES_TERMS = 400
 _ROUNDING = 1e-12
 _NEWTON_STEPS = 200
 
@@ -26,11 +27,19 @@ class System(NamedTuple):
 
 
 def solve_linear(size: int, rows: Ints, columns: Ints, entries: Floats, right: Floats) -> Floats:
-    """The x with x = M x + right, where M is the sum of the entries. NaN if there is none."""
+    """The x with x = M x + right, where M >= 0 is the sum of the entries. NaN if there is none."""
     try:
         if size <= _DENSE_SIZE:
             matrix = sum_by(rows * size + columns, entries, size * size).reshape(size, size)
             return np.asarray(np.linalg.solve(np.eye(size) - matrix, right), np.float64)
+        # Factors of a large, well-mixed matrix fill in, but then its series settles quickly.
+        solutions = []
+        for column in right.reshape(size, -1).T if right.size <= 2 * size else ():
+            if (solution := _sum_series(rows, columns, entries, column)) is None:
+                break
+            solutions.append(solution)
+        if len(solutions) * size == right.size:
+            return np.stack(solutions, 1).reshape(right.shape)
         from scipy import sparse
         from scipy.sparse.linalg import splu
 
@@ -39,6 +48,27 @@ def solve_linear(size: int, rows: Ints, columns: Ints, entries: Floats, right: F
         return np.asarray(factors.solve(right), np.float64)
     except (np.linalg.LinAlgError, RuntimeError):
         return np.full(right.shape, np.nan)
+
+
+def _sum_series(rows: Ints, columns: Ints, entries: Floats, right: Floats) -> Floats | None:
+    """right + M right + M M right + ..., or None if it takes too long to tell.
+
+    Once each term is a fixed multiple of the last, the rest is a geometric series.
+    """
+    total, term, scale = right.copy(), right, np.abs(right)
+    for _ in range(_SERIES_TERMS):
+        last, term = term, sum_by(rows, entries * term[columns], len(right))
+        total += term
+        scale = np.maximum(scale, np.abs(total))
+        if not np.isfinite(term).all():
+            return None
+        if (np.abs(term) <= 1e-17 * scale).all():
+            return total
+        largest = np.abs(last).argmax()
+        ratio = term[largest] / last[largest]
+        if ratio > 0 and (np.abs(term - ratio * last) <= 1e-14 * np.abs(term)).all():
+            return floats(total + term * ratio / (1 - ratio) if ratio < 1 else total * np.nan)
+    return None
 
 
 def best_in_cycle(system: System) -> tuple[Floats, Ints]:

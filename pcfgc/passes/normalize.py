@@ -30,7 +30,7 @@ class Normalize(Pass):
                 "lower the weights of the recursive rules; parsing does not need `normalize`",
             )
         is_finite = np.isfinite(facts.mass)
-        new.take(~facts.productive_rules | ~is_finite[grammar.lhs])
+        new.drop(~facts.productive_rules | ~is_finite[grammar.lhs])
         mass = np.where(is_finite, facts.mass, 0.0)
         children = sum_by(facts.child_rules, mass[grammar.rhs], len(grammar))
         new.reweigh(children - mass[grammar.lhs])

@@ -15,5 +15,5 @@ class Trim(Pass):
 
     def apply(self, grammar: Grammar) -> Grammar:
         new = Rewrite(grammar)
-        new.take(~grammar.analysis.useful_rules)
+        new.drop(~grammar.analysis.useful_rules)
         return new.finish()

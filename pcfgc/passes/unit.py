@@ -4,10 +4,15 @@ The copy records all the chains from A to B, so it is exact under cycles. A symb
 rules used is left without rules. Up to the number of symbols times the number of rules.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
 from attrs import frozen
 
-from pcfgc.passes.chains import by_left_side, chains_from
-from pcfgc.plugin import Grammar, Pass, Rewrite
+from pcfgc.plugin import Grammar, Pass, Rewrite, Rule
+
+Rules = defaultdict[int, list[Rule]]
 
 
 @frozen
@@ -22,15 +27,44 @@ class Unit(Pass):
         if grammar.properties.unit_free:
             return grammar
         new = Rewrite(grammar)
-        units = by_left_side(new.take(grammar.is_unit))
-        others = by_left_side(grammar.select(~grammar.is_unit))
+        units = _by_left_side(new.take(grammar.is_unit))
         in_others = grammar.rhs[~grammar.is_unit[grammar.analysis.child_rules]]
-        absorbed = set(grammar.first_child[grammar.is_unit].tolist())
-        absorbed -= {grammar.start, *in_others.tolist()}
+        children = set(grammar.first_child[grammar.is_unit].tolist())
+        absorbed = children - {grammar.start, *in_others.tolist()}
+        new.drop(np.isin(grammar.lhs, [*units, *absorbed]))
+        others = _by_left_side(
+            grammar.select(np.isin(grammar.lhs, [*units, *children]) & ~grammar.is_unit)
+        )
 
-        new.take(rule for symbol in {*units, *absorbed} for rule in others[symbol])
+        reached, copies = {}, 0
         for top in [symbol for symbol in units if symbol not in absorbed]:
-            for bottom, chains in chains_from(new, top, units).items():
+            reached[top] = _reached_from(top, units)
+            copies += sum(len(others[bottom]) + len(units[bottom]) for bottom in reached[top])
+            new.expect(copies)
+
+        for top, bottoms in reached.items():
+            chains = {bottom: new.helper() for bottom in bottoms}
+            new.define(chains[top])
+            for bottom in bottoms:
+                for rule in units[bottom]:
+                    new.define(chains[rule.rhs[0]], rule, chains[bottom])
                 for rule in others[bottom]:
-                    new.add(top, rule.rhs, rule, chains)
+                    new.add(top, rule.rhs, rule, chains[bottom])
         return new.finish()
+
+
+def _by_left_side(rules: Iterable[Rule]) -> Rules:
+    groups: Rules = defaultdict(list)
+    for rule in rules:
+        groups[rule.lhs].append(rule)
+    return groups
+
+
+def _reached_from(top: int, units: Rules) -> list[int]:
+    reached, seen = [top], {top}
+    for symbol in reached:
+        for _, _, (child,) in units[symbol]:
+            if child not in seen:
+                seen.add(child)
+                reached.append(child)
+    return reached

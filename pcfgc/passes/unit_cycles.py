@@ -1,14 +1,21 @@
-"""Each symbol B on a cycle of unit rules hands its other rules to a new symbol, `B^base`.
+"""Gaussian elimination on the unit rules that lie on cycles, which leaves acyclic ones.
 
-Each member A of the cycle then gets one rule `A -> B^base` that stands for all the chains from A
-to B. That copies no rule, so it is far smaller than `unit`: at most the square of a cycle's length.
+Each member B of a cycle hands its other rules to a new symbol, `B^base`. Members are eliminated one
+by one. A chain then climbs from member to later member, crosses to that one's base, and descends to
+earlier bases; each step stands for all the chains through the members eliminated before. No rule is
+copied, so the result is far smaller than `unit`'s: as sparse as the LU factors of the cycle.
 """
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 from attrs import frozen
 
-from pcfgc.passes.chains import by_left_side, chains_from
-from pcfgc.plugin import Grammar, Pass, Rewrite
+from pcfgc.plugin import Grammar, Helper, Pass, Rewrite, Rule
+
+Steps = defaultdict[int, dict[int, Helper]]
 
 
 @frozen
@@ -21,17 +28,46 @@ class UnitCycles(Pass):
 
     def apply(self, grammar: Grammar) -> Grammar:
         new, cyclic = Rewrite(grammar), grammar.analysis.cyclic_unit_rules
-        units = by_left_side(new.take(cyclic))
-        exits = np.isin(grammar.lhs, list(units)) & ~cyclic
-        bases = {}
-        for member, rules in by_left_side(new.take(exits)).items():
-            bases[member] = new.symbol(f"{grammar.symbols[member].name}^base")
-            for rule in rules:
-                new.add(bases[member], rule.rhs, rule)
+        below: Steps = defaultdict(dict)  # below[a][b] is above[b][a]: the chains from a to b
+        above: Steps = defaultdict(dict)
 
-        entered = {grammar.start, *grammar.rhs[~cyclic[grammar.analysis.child_rules]].tolist()}
-        for top in [member for member in units if member in entered]:
-            for member, chains in chains_from(new, top, units).items():
-                if member in bases:
-                    new.add(top, [bases[member]], chains)
+        def connect(parent: int, child: int, *parts: Rule | Helper) -> None:
+            if child not in below[parent]:
+                below[parent][child] = above[child][parent] = new.helper()
+            new.define(below[parent][child], *parts)
+
+        for rule in new.take(cyclic):
+            connect(rule.lhs, rule.rhs[0], rule)
+        bases = {member: new.symbol(f"{grammar.symbols[member].name}^base") for member in below}
+        for rule in new.take(np.isin(grammar.lhs, list(bases)) & ~cyclic):
+            new.add(bases[rule.lhs], rule.rhs, rule)
+
+        for member in _cheapest_first(below, above):
+            loops = new.helper()
+            new.define(loops)
+            if member in below[member]:
+                del above[member][member]
+                new.define(loops, below[member].pop(member), loops)
+            new.add(member, [bases[member]], loops)
+            for child, lower in below[member].items():
+                del above[child][member]
+                new.add(member, [child], lower, loops)
+            new.expect(len(above[member]) * len(below[member]))
+            for parent, upper in above[member].items():
+                del below[parent][member]
+                new.add(bases[parent], [bases[member]], loops, upper)
+                for child, lower in below[member].items():
+                    connect(parent, child, lower, loops, upper)
         return new.finish()
+
+
+def _cheapest_first(below: Steps, above: Steps) -> Iterator[int]:
+    """Each member once, always one whose elimination joins about the fewest pairs."""
+    queue = [(0, member) for member in sorted(below)]
+    while queue:
+        known, member = heapq.heappop(queue)
+        cost = len(below[member]) * len(above[member])
+        if cost > known:
+            heapq.heappush(queue, (cost, member))
+        else:
+            yield member

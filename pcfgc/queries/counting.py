@@ -5,16 +5,20 @@ import math
 from pcfgc.backend import Chart
 from pcfgc.hypergraph import Count
 
+_FEW = 200
+
 
 def count_derivations(chart: Chart) -> Count:
     counts = chart.grammar.counts
-    # The two best derivations often settle it, at a fraction of the whole forest's cost.
-    forest = chart.forest(2)
+    # The best few derivations often settle it, at a fraction of the whole forest's cost.
+    forest = chart.forest(_FEW)
+    factors = [counts[rule] for rule in forest.rules.tolist()]
     if forest.sorted_by is not None:
-        factors = [counts[rule] for rule in forest.rules.tolist()]
+        alternatives = len(factors) - len(forest.items)
         if math.inf in factors:
             return math.inf
-        if len(factors) <= len(forest.items):
+        if alternatives <= 0:
             return math.prod(factors) if factors else 0
-        forest = chart.forest()
+        if alternatives >= _FEW - 1:
+            forest = chart.forest()
     return forest.recipes.count(counts)[0]

@@ -212,9 +212,9 @@ class Derivations:
             if status <= _MALFORMED:
                 raise self.blame(max(_MALFORMED - status - 1, 0))
             if status == _NO_ROOM:
-                size *= 4
-                if size > 4 * limits.TREE_NODES:
-                    raise LimitError(f"a tree is past the limit of {limits.TREE_NODES:,} nodes")
+                if size >= (most_nodes := limits.TREE_NODES + limits.TREE_NODES_A_TOKEN * tokens):
+                    raise LimitError(f"a tree is past the limit of {most_nodes:,} nodes")
+                size = min(4 * size, most_nodes)
             left, wanted = left - taken, min(2 * wanted, _LARGEST_BATCH)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, ints, max_by, sum_by
+from pcfgc.arrays import Bools, Floats, Ints, ints, max_by, sum_by
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.forest import Marginals
 from pcfgc.grammar import Grammar
@@ -67,7 +67,7 @@ class Spans:
             if not (symbol := compiled.symbols[index]).hidden:
                 self._label_of[index] = numbers.setdefault(symbol.label, len(numbers))
         self.labels = list(numbers)
-        self._blocks = _blocks(*_before_unit_cycles(compiled), self._label_of)
+        self._blocks = _blocks(compiled, self._label_of)
         self._plain_label = self._label_of.copy()
         for block in self._blocks:
             self._plain_label[block.symbols] = -1
@@ -94,7 +94,9 @@ class Spans:
             row, column = np.nonzero((chances > 0) & (self._label_of[block.symbols] >= 0))
             found.append((used[row], block.symbols[column], chances[row, column]))
         spans, symbols, chances = map(np.concatenate, zip(*found, strict=True))
-        keys, key = np.unique(spans * len(self.labels) + self._label_of[symbols], return_inverse=True)
+        keys, key = np.unique(
+            spans * len(self.labels) + self._label_of[symbols], return_inverse=True
+        )
         spans, labels = np.divmod(keys, max(len(self.labels), 1))
         return np.stack([labels, *np.divmod(spans, width)], 1), sum_by(key, chances, len(keys))
 
@@ -105,26 +107,32 @@ def _columns(own: Ints, symbols: Ints, size: int) -> Ints:
     return columns[symbols]
 
 
-def _before_unit_cycles(compiled: Grammar) -> tuple[Grammar, Ints]:
-    """The grammar that still has its unit cycles, and who took over each symbol's other rules."""
-    bases = np.arange(len(compiled.symbols))
-    for stage in compiled.stages:
-        if _pass_name(stage) == "unit-cycles" and isinstance(stage.origin, Derived):
-            before, recipes = stage.origin.parent, stage.origin.recipes
-            bases[before.lhs[before.analysis.cyclic_unit_rules]] = -1
-            moved = np.isin(recipes.heads, np.flatnonzero(stage.lhs >= len(before.symbols)))
-            old_rules = recipes.parts[recipes.offsets[1:][moved] - 1]
-            bases[before.lhs[old_rules]] = stage.lhs[recipes.heads[moved]]
-            return before, bases
-    return compiled, bases
+def bases_of(stage: Grammar) -> dict[int, int]:
+    """In the output of `unit-cycles`: for each member of a cycle, who took over its other rules."""
+    old = len(stage.stages[-2].symbols)
+    crossing = stage.is_unit & (stage.lhs < old) & (stage.first_child >= old)
+    return dict(
+        zip(stage.lhs[crossing].tolist(), stage.first_child[crossing].tolist(), strict=True)
+    )
 
 
-def _blocks(grammar: Grammar, bases: Ints, label_of: Ints) -> list[_Block]:
+def _closure(grammar: Grammar, rules: Bools, members: Ints, chosen: Ints) -> Floats:
+    """The weight of all chains of these unit rules, which join `members`, between the chosen."""
+    sides = (grammar.lhs[rules], grammar.first_child[rules], chosen)
+    rows, columns, places = (np.searchsorted(members, side) for side in sides)
+    targets = (np.arange(len(members))[:, None] == places).astype(float)
+    return solve_linear(len(members), rows, columns, np.exp(grammar.weights[rules]), targets)[
+        places
+    ]
+
+
+def _blocks(compiled: Grammar, label_of: Ints) -> list[_Block]:
+    after = next((s for s in compiled.stages if _pass_name(s) == "unit-cycles"), None)
+    grammar, bases = (after.stages[-2], bases_of(after)) if after else (compiled, {})
     size, units = len(grammar.symbols), grammar.is_unit & grammar.analysis.useful_rules
     parents, children = grammar.lhs[units], grammar.first_child[units]
     in_units = np.unique(np.concatenate([parents, children]))
-    cycle = components(size, parents, children)[0]
-    repeats = bases[:size] != np.arange(size)
+    repeats = np.isin(np.arange(size), list(bases)) & grammar.analysis.useful
     namesakes = defaultdict(list)
     for symbol in in_units[label_of[in_units] >= 0].tolist():
         namesakes[label_of[symbol]].append(symbol)
@@ -133,17 +141,43 @@ def _blocks(grammar: Grammar, bases: Ints, label_of: Ints) -> list[_Block]:
         repeats[own] |= reachable(below, parents, children)[own].any()
 
     tie = components(size, np.append(parents, children), np.append(children, parents))[0]
-    weights, blocks = np.exp(grammar.weights[units]), []
-    for name in np.unique(tie[in_units[repeats[in_units]]]):
-        members, own = np.flatnonzero(tie == name), tie[parents] == name
-        symbols, places = members[repeats[members]], np.flatnonzero(repeats[members])
-        targets = (np.arange(len(members))[:, None] == places).astype(float)
-        rows, columns = (np.searchsorted(members, side[own]) for side in (parents, children))
-        closure = solve_linear(len(members), rows, columns, weights[own], targets)[places]
-        within = closure * (cycle[symbols, None] == cycle[symbols])
-        topmost = within.copy()
+    blocks = []
+    for name in np.unique(tie[repeats]):
+        symbols = np.flatnonzero(repeats & (tie == name))
+        closure = _closure(
+            grammar, units & (tie[grammar.lhs] == name), np.flatnonzero(tie == name), symbols
+        )
+        own_bases = ints([bases.get(symbol, symbol) for symbol in symbols.tolist()])
+        topmost, below = _through_cycles(after or grammar, symbols, own_bases)
         for label in np.unique(label_of[symbols]):
             same = np.flatnonzero(label_of[symbols] == label)
-            topmost[:, same] = np.linalg.solve(closure[np.ix_(same, same)].T, within[:, same].T).T
-        blocks.append(_Block(symbols, bases[symbols], topmost, within.T))
+            topmost[:, same] = np.linalg.solve(closure[np.ix_(same, same)].T, topmost[:, same].T).T
+        blocks.append(_Block(symbols, own_bases, topmost, below))
     return blocks
+
+
+def _through_cycles(stage: Grammar, symbols: Ints, bases: Ints) -> tuple[Floats, Floats]:
+    """A chart lists a cycle's members only where they are entered, and bases where they are left.
+
+    Gives the matrices from those to every member's whole outside weight, and whole inside weight.
+    """
+    outside, inside = np.eye(len(symbols)), np.eye(len(symbols))
+    cyclic = np.flatnonzero(symbols != bases)
+    if len(cyclic):
+        tops, bases, lhs, child = symbols[cyclic], bases[cyclic], stage.lhs, stage.first_child
+        among_tops, among_bases = (
+            _closure(
+                stage,
+                stage.is_unit & np.isin(lhs, side) & np.isin(child, side),
+                np.sort(side),
+                side,
+            )
+            for side in (tops, bases)
+        )
+        crossing = stage.is_unit & np.isin(lhs, tops) & np.isin(child, bases)
+        loops = sum_by(
+            np.searchsorted(tops, lhs[crossing]), np.exp(stage.weights[crossing]), len(tops)
+        )
+        outside[np.ix_(cyclic, cyclic)] = loops[:, None] * among_bases
+        inside[np.ix_(cyclic, cyclic)] = (among_tops * loops).T
+    return outside, inside

@@ -1,10 +1,12 @@
 """From source derivations to trees. Hidden symbols are spliced out; equal subtrees are built once."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from pcfgc.arrays import Ints
+from pcfgc.bulk import collector_paused
 from pcfgc.grammar import Grammar
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.containers import empty_table, table_default
@@ -87,8 +89,11 @@ class TreeMaker:
         )
         if size < 0:
             raise ValueError("not a derivation of the source grammar")
-        built: list[Tree | str] = list(texts)
-        names, add, codes = self._names, built.append, iter(nodes[:size].tolist())
+        with collector_paused() if size > 10_000 else contextlib.nullcontext():
+            return self._build(iter(nodes[:size].tolist()), list(texts), roots)
+
+    def _build(self, codes: Iterator[int], built: list[Tree | str], roots: Ints) -> list[Tree]:
+        names, add = self._names, built.append
         for symbol in codes:
             label, name = names[symbol]
             count = next(codes)

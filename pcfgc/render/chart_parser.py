@@ -1,20 +1,18 @@
 """A CYK parser whose chart has every symbol of the grammar, those on unit cycles included.
 
-CYK runs after the pass `unit-cycles`, which keeps only the members by which a cycle is entered and
-moves each member's other rules to a new symbol, its base. Here every member is entered, and the
-ways to build it are told as they were before that pass.
+CYK runs after the pass `unit-cycles`, which moves each member's other rules to a new symbol, its
+base, and `trim`, which drops members that are never entered. Here every member is entered, and
+the ways to build it are told as they were before that pass.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from pcfgc.origins import Derived
 from pcfgc.parser import Parser
 from pcfgc.pipeline import CHART_NEEDS, compile, supply
 from pcfgc.plugin import Chart, Grammar, Item, Rewrite
+from pcfgc.queries.spans import bases_of
 
 
 class ChartParser:
@@ -34,7 +32,7 @@ class ChartParser:
                 self._cycle_rules[rule.lhs].append((weight, rule.rhs[0]))
             entered = _with_entries(grammar, list(self._cycle_rules))
             grammar = supply(entered, ["unit_acyclic"], parser.plugins)
-            self._bases = _bases(grammar)
+            self._bases = bases_of(grammar)
         self.parser = Parser(
             grammar, "cyk", plugins=parser.plugins, memory_limit=parser.memory_limit
         )
@@ -53,7 +51,8 @@ class ChartParser:
         if symbol in self._bases or symbol not in self._cycle_rules:
             weights = chart.grammar.best_weights
             for rule, children in chart.ways(Item(self._bases.get(symbol, symbol), start, end)):
-                yield float(weights[rule]), children
+                if children[0].symbol < len(self.symbols):  # not a step from base to base
+                    yield float(weights[rule]), children
 
 
 _MADE: WeakKeyDictionary[Parser, ChartParser] = WeakKeyDictionary()
@@ -66,12 +65,3 @@ def _with_entries(grammar: Grammar, members: list[int]) -> Grammar:
     for symbol in {grammar.start, *members}:
         new.add(new.start, [symbol])
     return new.finish()
-
-
-def _bases(grammar: Grammar) -> dict[int, int]:
-    """A base's rules are made from rules of the member that it stands for."""
-    assert isinstance(grammar.origin, Derived)
-    before, recipes = grammar.origin.parent, grammar.origin.recipes
-    moved = np.isin(recipes.heads, np.flatnonzero(grammar.lhs >= len(before.symbols)))
-    members = before.lhs[recipes.parts[recipes.offsets[1:][moved] - 1]]
-    return dict(zip(members.tolist(), grammar.lhs[recipes.heads[moved]].tolist(), strict=True))

@@ -63,3 +63,15 @@ def test_walks_agree_with_scipy(seed):
     assert (level[sources] > level[targets])[leaves].all()
     reached = reachable(np.arange(size) == 0, sources, targets)
     assert set(np.flatnonzero(reached)) == set(csgraph.breadth_first_order(graph, 0)[0])
+
+
+@pytest.mark.parametrize(("branching", "right"), [(0.3, 1), (0.5, 1), (0.502, 0.498 / 0.502), (0.8, 0.25)])
+def test_the_mass_of_a_large_well_mixed_component(branching, right):
+    rng = random.Random(0)
+    lines = [
+        f"N{n} -> N{(n + 1) % 600} N{rng.randrange(600)} [{branching / 4}]"
+        for n in range(600)
+        for _ in range(4)
+    ]
+    lines += [f'N{n} -> "x" [{1 - branching:.3f}]' for n in range(600)]
+    assert mass("\n".join(lines)) == pytest.approx(right, rel=1e-9)

@@ -96,3 +96,11 @@ def test_the_same_bytes_on_every_run(spawn):
     runs = [spawn("compile", "cycles", env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"]
     assert runs[0].stdout == runs[1].stdout
     assert runs[0].stdout.startswith("%start Reply\n")
+
+
+def test_unit_cycles_keeps_a_ring_sparse_where_every_member_is_entered():
+    size = 500
+    text = "".join(f'S -> A{n} "x"\nA{n} -> A{(n + 1) % size} | "w{n}"\n' for n in range(size))
+    compiled = pcfgc.compile(pcfgc.loads(text), "unit-cycles")
+    assert len(compiled) < 8 * size
+    assert pcfgc.Parser(compiled).parse("w7 x").inside == pytest.approx(-math.log(size))

@@ -149,3 +149,11 @@ def test_pruned_results_say_that_they_are_not_exact():
     assert [
         pcfgc.Parser(grammar, name).parse("I saw I").exact for name in ("cyk", "pruned-cyk")
     ] == [True, False]
+
+
+def test_tiny_useless_numbers_do_not_send_cyk_to_the_whole_forest():
+    text = '%weights raw\nS -> S S [.4] | "x" [.6] | T "y" [1e-200]\nT -> T T [1e-30] | "x"'
+    result = pcfgc.Parser(pcfgc.loads(text), "cyk", memory_limit=4 << 20).parse(["x"] * 100)
+    assert result.expected_counts == pytest.approx([99, 100, 0, 0, 0])
+    trees = math.comb(198, 99) // 100
+    assert result.inside == pytest.approx(math.log(trees * 0.4**99 * 0.6**100), rel=1e-12)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pcfgc.arrays import Floats, Ints, group_by, max_by, row_of
 from pcfgc.hypergraph import reachable
 from pcfgc.plugin import Grammar
+from pcfgc_cyk.fill import SAFE
 from pcfgc_cyk.layout import WORD, Numbers, Tables
 from pcfgc_cyk.pruning import estimate_outside
 from pcfgc_cyk.ways import Downward
@@ -56,6 +57,7 @@ class Engine:
         self.symbols = np.concatenate([inner, outer])
         self.local = local = np.zeros(size, np.int64)
         local[self.symbols] = np.arange(count := len(self.symbols))
+        self.root = int(local[grammar.start])
         self.right_children = len(np.unique(rights))
 
         symbol_words = -(-count // WORD)
@@ -126,7 +128,7 @@ class Engine:
         word, unit, pair = self.log_weights
         word = word - self.word_peaks[self.grammar.first_child[self.ids.word]]
         with np.errstate(over="ignore"):
-            return Numbers(np.exp(word), np.exp(unit), np.exp(pair))
+            return Numbers(*(np.maximum(np.exp(logs), 1 / SAFE) for logs in (word, unit, pair)))
 
     @cached_property
     def weight_range(self) -> tuple[float, float]:

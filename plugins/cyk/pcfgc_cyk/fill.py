@@ -11,6 +11,7 @@ from pcfgc.kernels.lanes import (
     flag_bits,
     lanes_above,
     lanes_add,
+    lanes_keep,
     lanes_log_add,
     lanes_max,
     lanes_multiply,
@@ -35,6 +36,8 @@ from pcfgc_cyk.pruning import Beam, prune_right_children, prune_rules, prune_sym
 
 SAFE = 1e140
 """A product of two numbers between 1 / SAFE and SAFE cannot underflow or overflow."""
+
+TOO_SMALL, TOO_LARGE = 1, 2
 
 
 def _add(a: float, b: float) -> float:
@@ -74,12 +77,15 @@ def _fill(
             if PRUNE:
                 prune_symbols(tables, scratch, beam, live)
                 live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
+            _keep_safe(scratch, 0, live)
+            symbols = live
             if end < columns.length:
                 rules = _list_rules(tables, arcs, scratch, beam, live, end)
                 _hang_hooks(tables, weights, scratch, rules)
             live = _list_live(
                 tables, columns, scratch, row, tables.symbol_words, tables.words, live
             )
+            _keep_safe(scratch, symbols, live)
             _pack(tables, columns, scratch, live)
 
 
@@ -106,6 +112,7 @@ def _finish_cell(
                 break
             score = dense[child * LANES + lane]
             if score > ZERO:
+                score = max(score, 1 / SAFE) if ZERO == 0 else score  # as `_keep_safe` will
                 for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
                     parent = tables.unit_parent[rule] + 0  # signed, like the rest
                     place = parent * LANES + lane
@@ -206,20 +213,26 @@ def _hang_hooks(tables: Tables, weights: Numbers, scratch: Scratch, rules: int) 
         scratch.flags[hook] = 1
 
 
+def _keep_safe(scratch: Scratch, first: int, last: int) -> None:
+    """Where numbers are not logarithms, raise those that are too small, and note any trouble."""
+    small = large = 0
+    for index in range(first, last if ZERO == 0 else first):
+        scores = load(scratch.dense, scratch.live[index])
+        lanes = lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
+        store(scratch.dense, scratch.live[index], lanes_keep(splat(1 / SAFE), lanes, scores))
+        small, large = small | lanes, large | lanes_above(scores, splat(SAFE))
+    scratch.used[2] |= (small > 0) * TOO_SMALL + (large > 0) * TOO_LARGE
+
+
 def _pack(tables: Tables, columns: Columns, scratch: Scratch, live: int) -> None:
     """Move the live entries into the chart, leaving the scratch column clean."""
-    dense, first, unsafe = scratch.dense, scratch.used[0], 0
+    first = scratch.used[0]
     for index in range(live):
         entry = scratch.live[index]
-        scores = load(dense, entry)
-        store(columns.vectors, first + index, scores)
-        store(dense, entry, splat(ZERO))
+        store(columns.vectors, first + index, load(scratch.dense, entry))
+        store(scratch.dense, entry, splat(ZERO))
         columns.owners[first + index], scratch.flags[entry] = tables.owner[entry], 0
-        if ZERO == 0:
-            unsafe |= lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
-            unsafe |= lanes_above(scores, splat(SAFE))
     scratch.used[0] += live
-    scratch.used[2] |= unsafe
 
 
 class Semiring(NamedTuple):

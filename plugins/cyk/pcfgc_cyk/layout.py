@@ -72,7 +72,7 @@ class Scratch(NamedTuple):
 
     dense: Buffer  # a vector for each entry
     flags: Buffer  # by entry: may be live
-    used: Buffer  # slots, right children, whether a number left float64's safe range, columns
+    used: Buffer  # slots, right children, flags for numbers out of range, columns
     live: Buffer
     rules: Buffer
     tags: Buffer

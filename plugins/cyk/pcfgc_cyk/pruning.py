@@ -29,6 +29,9 @@ class Beam(NamedTuple):
     through: Buffer  # by binary rule: its weight times its parent's outside estimate
 
 
+NO_BEAM = Beam(0, 0.0, np.zeros(0), np.zeros(0))
+
+
 def estimate_outside(grammar: Grammar) -> Floats:
     """The log weight of all of a symbol's contexts, whatever their words; 0 where infinite."""
     facts, size = grammar.analysis, len(grammar.symbols)

@@ -79,8 +79,8 @@ class Workspace:
         beam: Beam,
         threads: int,
         first_block: int = 0,
-    ) -> bool:
-        """Returns whether all numbers stayed in float64's safe range."""
+    ) -> int:
+        """Returns the flags for numbers that were too small or too large."""
         length, tables = len(arcs.first) - 2, self.engine.tables
         self.holds, self.columns = None, Columns(length, *self._arrays)
         blocks, steps = (
@@ -103,7 +103,19 @@ class Workspace:
             self._fill_in_tiles(semiring, given, beam, blocks, scratches)
         self._scratches[semiring.zero] = spare
         self.used = scratches[0].used[:2]
-        return not any(scratch.used[2] for scratch in scratches)
+        return int(np.bitwise_or.reduce([scratch.used[2] for scratch in scratches]))
+
+    def longest_slots(self, block: int) -> tuple[int, int]:
+        """The bounds of the symbols from a block's starts to the end of the sentence."""
+        tables, (length, _, ranks, *_) = self.engine.tables, self.columns
+        row = column_of(length, block, length) * tables.words
+        return int(ranks[row]), int(ranks[row + tables.symbol_words])
+
+    def root_place(self) -> int:
+        """Where `vectors` holds the start symbol over the whole sentence, or -1."""
+        first, last = self.longest_slots(0)
+        slots = first + np.flatnonzero(self.columns.owners[first:last] == self.engine.root)
+        return int(slots[0]) * LANES if len(slots) else -1
 
     def _fill_in_tiles(
         self,
