@@ -39,21 +39,24 @@ class _Chains:
         for index in grammar.names().values():
             if not self._symbols[index].hidden:
                 self._by_label[self._symbols[index].label].append(index)
-        self._above: dict[str | int, dict[str, float]] = {}
+        self._above: dict[str, dict[str, float]] = {}
+        self._tags: dict[int, set[str]] = {}
         self.over_nodes = set(self._climb([s for own in self._by_label.values() for s in own]))
         """The labels that can stand over another node."""
 
-    def above(self, lower: str | int) -> dict[str, float]:
-        """The labels that can stand over a label, or right over a terminal, and at what cost."""
-        if lower not in self._above:
-            self._above[lower] = (
-                self._climb(self._by_label[lower])
-                if isinstance(lower, str)
-                else self._climb([lower], through_nodes=False)
-            )
-        return self._above[lower]
+    def tags(self, terminal: int) -> set[str]:
+        """The labels that can stand right over a terminal."""
+        found: set[str] = set()
+        for _, parent in self._steps(terminal, 0.0):
+            if parent not in self._tags:
+                symbol = self._symbols[parent]
+                labels = self._climb([parent], False) if symbol.hidden else [symbol.label]
+                self._tags[parent] = set(labels)
+            found |= self._tags[parent]
+        return found
 
     def _climb(self, symbols: list[int], through_nodes: bool = True) -> dict[str, float]:
+        """The labels over these symbols, each with the cost of its cheapest chain of rules."""
         found: dict[str, float] = {}
         heap = sorted(step for symbol in symbols for step in self._steps(symbol, 0.0))
         visited = set()
@@ -78,7 +81,9 @@ class _Chains:
         """From the top down: a label goes over those that it derives more easily than they it."""
 
         def cost(upper: str, lower: str) -> float:
-            return self.above(lower).get(upper, math.inf)
+            if lower not in self._above:
+                self._above[lower] = self._climb(self._by_label[lower])
+            return self._above[lower].get(upper, math.inf)
 
         if len(labels) < 2:
             return labels
@@ -151,8 +156,8 @@ def _leaves(result: "Result") -> dict[Span, list[Arc]]:
 
 def _take_tag(chances: Chances, arcs: list[Arc], chains: _Chains) -> list[str]:
     """The word's tag, if it most likely has one. Removes that and its rivals from `chances`."""
-    possible = [chains.above(arc.terminal) for arc in arcs]
-    tags = {label: p for label, p in chances.items() if any(label in own for own in possible)}
+    possible = {label for arc in arcs for label in chains.tags(arc.terminal)}
+    tags = {label: chance for label, chance in chances.items() if label in possible}
     # No two of these can stand over one word, so their probabilities add up.
     rivals = {label: chances.pop(label) for label in tags if label not in chains.over_nodes}
     for group in (rivals, tags):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import asdict, astuple, frozen
 
+from pcfgc.bulk import collector_paused
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.files import FilePath, composed
 from pcfgc.tree import Constituent, Tree
@@ -83,6 +84,7 @@ class _Sentence(NamedTuple):
     place: str
 
 
+@collector_paused()
 def evaluate(
     gold: Trees,
     parsed: Trees,

@@ -7,6 +7,7 @@ from typing import Any
 
 from attrs import frozen
 
+from pcfgc.bulk import collector_paused
 from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.dsl.writer import write_name
 from pcfgc.files import FilePath, write_file
@@ -53,6 +54,7 @@ class Induction:
     """Whether `NP-SBJ` stays a label of its own."""
     encoding: str | None = None
 
+    @collector_paused()
     def text(self, treebank: Treebank) -> str:
         """The grammar in the DSL, laid out to be read and edited."""
         horizontal, vertical = self._orders()

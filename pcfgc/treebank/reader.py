@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from pcfgc.bulk import collector_paused
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.files import FilePath, clean, read_text
 from pcfgc.tree import Tree
@@ -30,6 +31,7 @@ def read_trees(text: str) -> list[Tree]:
     return [entry.tree for entry in read_entries(clean(text), "<string>")]
 
 
+@collector_paused()
 def read_treebank(treebank: Treebank, encoding: str | None = None) -> list[Tree]:
     """The trees in files and folders, exactly as written."""
     sources = [treebank] if isinstance(treebank, str | os.PathLike | Tree) else treebank
