@@ -14,6 +14,7 @@ _CLOSING = frozenset([")", "]", "-RRB-", "-RSB-"])
 _QUOTES = {'"': '"', "“": "”", "‘": "’", "'": "'", "``": "''"}
 _BEFORE_SENTENCE = frozenset([".", "?", "!", ":", *_QUOTES, *_OPENING])
 _LONGEST_TITLE = 8
+_NOT_BEFORE_NT = frozenset(["am", "be", "been", "being", "can", "having", "shall", "will"])
 
 _VOWEL_SOUND = re.compile(
     r"(?!eu|ewe|onc?e\b|u[bfkrstv][aeiou]|uni(?![mn]|d[el])|unanim|ukr)[aeiou]"
@@ -32,8 +33,11 @@ def tag_sentence(vocabulary: Vocabulary, tokens: Sequence[str]) -> Iterator[Tag]
         for place, token in enumerate(tokens)
     ]
     for place, word in enumerate(words):
-        if word == "lot" and words[place - 1 : place] == ["a"]:
+        previous = words[place - 1] if place else ""
+        if (previous, word) == ("a", "lot"):
             continue  # "a lot of dogs" is plural, and not one lot
+        if "n't" in classes[place] and previous in _NOT_BEFORE_NT:
+            continue
         for name, weight in classes[place].items():
             yield Tag(place, place + 1, name, weight)
         if "name" not in classes[place] and _opens_name(vocabulary, tokens[place : place + 2]):
@@ -67,7 +71,7 @@ def _suits(article: str, following: Sequence[str]) -> bool:
         return True
     word = unicodedata.normalize("NFD", token.lower())
     sounds = {bool(_VOWEL_SOUND.match(word))}
-    if token[:2].isupper() or not token[1:2].isalpha():  # may be spelled out: "an MP", "an x-ray"
+    if token[0].isalpha() and not token[1:2].islower():  # may be spelled out: "an MP", "an x-ray"
         sounds.add(word[0] in _VOWEL_LETTER_NAMES)
     return (article == "an") in sounds or bool(_EITHER_SOUND.match(word))
 

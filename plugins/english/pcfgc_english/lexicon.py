@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator
 from pcfgc_english.dictionary import Dictionary, Entry, word_lists
 
 Classes = dict[str, float]
-"""Names of classes, each with a weight: about 1 for a word's usual reading, less for the rest."""
+"""Names of classes, each with a weight that is highest for the word's usual reading."""
 
 _SECONDARY = 0.2
+_RARE = 0.01
+_VERB = 5.0  # makes up for the grammar's spreading a verb's weight over all the frames
+_ABSTRACT = ("age", "ance", "cy", "ence", "ing", "ion", "ism", "ity", "ment", "ness", "ship", "ure")
 
 
 class Lexicon:
@@ -39,14 +42,17 @@ class Lexicon:
             return self._verb(entry.lemma, form, word)
         if entry.part == "adv":
             return self._adverb(entry.lemma, form)
-        weight = _SECONDARY if self.is_mostly_verb(word) else 1.0
+        is_participle = word.endswith(("ing", "ed")) and "verb" in self._parts(word)
+        weight = _SECONDARY if is_participle or self.is_mostly_verb(word) else 1.0
+        if entry.lemma in self.others["adverbs"]:
+            weight /= 2
         if entry.part == "adj":
             return [("adjective" if form == "plain" else f"adjective.{form}", weight)]
         kinds = self._noun_kinds(entry, form, word)
         if "adj" in self._parts(word):
             weight /= 2
-        units = [f"unit.{form}"] if entry.lemma in self.nouns["units"] else []
-        return [(f"noun.{kind}", weight) for kind in kinds + units * (form in kinds)]
+        groups = [f"{group}." for group in ("unit", "clausal") if entry.lemma in self.nouns[group]]
+        return [(f"noun.{group}{kind}", weight) for group in ["", *groups] for kind in kinds]
 
     def _noun_kinds(self, entry: Entry, form: str, word: str) -> list[str]:
         lemma, plurals, nouns = entry.lemma, entry.forms["pl"], self.nouns
@@ -61,27 +67,32 @@ class Lexicon:
         if lemma in nouns["plural-only"] or (plurals == [lemma] and looks_plural(lemma)):
             return ["pl", "mass"] if lemma.endswith("ics") else ["pl"]
         # The table lists a noun as its own plural where it can do without an article.
-        is_mass = (lemma in plurals and lemma not in nouns["count-only"]) or lemma in nouns["mass"]
+        is_mass = lemma not in nouns["count-only"] and (
+            lemma in plurals or lemma in nouns["mass"] or lemma.endswith(_ABSTRACT)
+        )
         return ["sg"] + ["mass"] * is_mass + ["pl"] * (lemma in nouns["collective"])
 
     def _verb(self, lemma: str, form: str, word: str) -> Iterator[tuple[str, float]]:
-        weight = 1.0
-        if lemma in self.verbs["rarely-verbs"] and form in ("base", "s"):
-            return
+        weight = _VERB
+        if lemma in self.verbs["rarely-verbs"]:
+            if form in ("base", "s"):
+                return
+            weight *= _RARE
         if lemma not in self.verbs["mostly-verbs"] and self._parts(word) != {"verb"}:
-            weight = _SECONDARY
+            weight *= _SECONDARY
         for frame, lemmas in self.frames.items():
             if lemma in lemmas:
                 yield f"verb.{frame}.{form}", weight
         if lemma not in self.verbs["never-transitive"]:
             yield f"verb.transitive.{form}", weight
+            weight *= _RARE if lemma in self.verbs["usually-transitive"] else 0.5
         if lemma not in self.verbs["never-intransitive"]:
-            is_usual = lemma in self.verbs["never-transitive"]
-            yield f"verb.intransitive.{form}", weight if is_usual else weight / 2
+            yield f"verb.intransitive.{form}", weight
 
     def _adverb(self, lemma: str, form: str) -> Iterator[tuple[str, float]]:
         # The table has adverbs such as "item" and "cold", which would excuse many mistakes.
-        if lemma.endswith("ly") or lemma in self.others["adverbs"] or self._parts(lemma) == {"adv"}:
+        is_evident = lemma.endswith(("ly", "ward", "wards")) or self._parts(lemma) == {"adv"}
+        if is_evident or lemma in self.others["adverbs"]:
             yield "adverb" if form == "plain" else f"adverb.{form}", 1.0
 
 

@@ -11,13 +11,12 @@ from pcfgc_english.lexicon import Classes, Lexicon, looks_plural, strongest
 _CLITICS = frozenset(["n't", "'s", "'", "'re", "'ve", "'ll", "'d", "'m"])
 _OTHER_ARTICLE = {"a": "an", "an": "a"}
 _PLAIN_LEMMAS = {
-    "noun": ("thing", "water", "day", "sport"),
+    "noun": ("thing", "water", "day", "sport", "fact", "hope"),
     "verb": ("do", "give", "seem", "see", "tell", "try"),
     "adj": ("good",),
     "adv": ("well",),
 }
 _PLAIN_OTHERS = {
-    "a/an": "a",
     "alone.sg": "this",
     "alone.pl": "these",
     "name": "Kim",
@@ -67,11 +66,12 @@ class Vocabulary:
     def _suggestions(self, typed: str | None) -> dict[str, list[tuple[str, float]]]:
         """Words to put in place of the one typed, or to insert, by class."""
         if typed is None:
-            return {name: [(word, _STRANGER)] for name, word in self._plain_words().items()}
+            plain = {name: [(word, _STRANGER)] for name, word in self._plain_words().items()}
+            return plain | {"a/an": [("a", 1.0)]}
         if typed.lower() in _OTHER_ARTICLE:
             return {"a/an": [(_OTHER_ARTICLE[typed.lower()], 1.0)]}
         found = defaultdict(list)
-        for word in self._relatives(typed.lower()):
+        for word in self._relatives(typed):
             for name, weight in self.lexicon.classes(word).items():
                 found[name].append((word, weight))
         return {name: words[:_MOST_SUGGESTIONS] for name, words in found.items()}
@@ -89,16 +89,18 @@ class Vocabulary:
                         words.setdefault(name, word)
         return words
 
-    def _relatives(self, word: str) -> list[str]:
-        """The other forms of the word's lemmas and, if it is unknown, its near spellings."""
-        lexicon = self.lexicon
+    def _relatives(self, typed: str) -> list[str]:
+        """The other forms of the word's lemmas and, if it is unknown and no name, near spellings."""
+        lexicon, word = self.lexicon, typed.lower()
         if word in lexicon.others["function-words"]:
             return []
         entries, near = list(lexicon.dictionary.entries(word)), []
         if not entries and word not in self._closed:
             entries = list(misinflected(word, lexicon))
-            near = [] if entries else near_spellings(word, lexicon)
-        return [other for other in dict.fromkeys(_forms(entries) + near) if other != word]
+            near = [] if entries or typed.istitle() else near_spellings(word, lexicon)
+        # A word typed with a capital is related to itself without, unless it may be a name.
+        same = word if typed in lexicon.others["names"] else typed
+        return [other for other in dict.fromkeys(_forms(entries) + near) if other != same]
 
 
 def _forms(entries: Iterable[Entry]) -> list[str]:
