@@ -6,6 +6,7 @@ import math
 import attrs
 import click
 
+from pcfgc import limits
 from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
 from pcfgc.cli.options import GrammarFile, grammar_options
 from pcfgc.lm import LanguageModel, Scores
@@ -45,12 +46,23 @@ def _has_inside(record: str) -> bool:
     "--format", type=click.Choice(["text", "tsv", "jsonl"]), default="text", show_default=True
 )
 @click.option("--end", "with_end", is_flag=True, help="In tsv, add a row for each sentence's end.")
-def command(source: GrammarFile, corpus: Corpus, format: str, with_end: bool) -> None:
+@click.option(
+    "--memory-limit",
+    type=click.IntRange(1),
+    default=limits.CHART_BYTES >> 20,
+    show_default=True,
+    metavar="MIB",
+    help="The most that one sentence's chart may take.",
+)
+def command(
+    source: GrammarFile, corpus: Corpus, format: str, with_end: bool, memory_limit: int
+) -> None:
     """Give each token's surprisal in bits, and the log weight of each prefix.
 
     The exit status is 1 if a sentence had no parse, or was past a limit.
     """
-    job = SurprisalJob(LanguageModel(source.load(), plugins=source.plugins), format, with_end)
+    model = LanguageModel(source.load(), plugins=source.plugins, memory_limit=memory_limit << 20)
+    job = SurprisalJob(model, format, with_end)
     header = TSV_HEADER if format == "tsv" else ""
     was_ok = _has_inside if format == "jsonl" else None
     corpus.run(job, source.encoding, header, refused=job.refused, was_ok=was_ok)

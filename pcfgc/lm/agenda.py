@@ -33,9 +33,10 @@ def put(agenda: Agenda, number: int) -> None:
 
 
 def take(agenda: Agenda) -> int:
-    word: int = agenda.words[0]
+    word = agenda.words[0]
     bits = agenda.bits[word]
     agenda.bits[word] = bits & (bits - 1)
     if agenda.bits[word] == 0:
         agenda.size[0] = heap_drop(agenda.keys, agenda.words, agenda.size[0])
-    return 32 * word + 31 - lowest_bit(bits)
+    number: int = 32 * word + 31 - lowest_bit(bits)
+    return number

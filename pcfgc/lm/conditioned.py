@@ -12,18 +12,22 @@ from pcfgc.lm.lengths import Lengths, Table, option_weight, splits
 from pcfgc.recipes import LEAF
 
 _ROUNDING = 1e-13
+_HOPEFUL_STEPS = 10**9
 
 
 def length_chances(lengths: Lengths, least: int, most: int, mass: float) -> Floats:
     """The chance of each length from 0 on, among those from `least` to `most`.
 
-    Stops early where, up to rounding, the shorter sentences already have the grammar's whole mass.
+    Stops early where, up to rounding, the shorter sentences already weigh `mass`.
     """
     while lengths.size <= most and not lengths.is_whole:
-        if lengths.size and least:
-            lengths.require_reach(least)
-        elif lengths.size and np.logaddexp.reduce(lengths.sentences) > mass - _ROUNDING:
+        if lengths.size and np.logaddexp.reduce(lengths.sentences) > mass - _ROUNDING:
             break
+        may_stop_soon = (
+            mass < np.inf and lengths.steps(lengths.size) * lengths.size < _HOPEFUL_STEPS
+        )
+        if lengths.size and not may_stop_soon:
+            lengths.require_reach(most)
         lengths.grow(most)
     weights = np.where(np.arange(lengths.size) >= least, lengths.sentences, -np.inf)
     if weights.max() == -np.inf:

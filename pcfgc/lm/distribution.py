@@ -14,6 +14,13 @@ from pcfgc.symbols import Kind
 Entry: TypeAlias = str | Placeholder
 
 _MOST_SHOWN = 8
+_ROUNDING = 1e-9
+_LOG_2 = math.log(2)
+
+
+def in_bits(logprob: float) -> float:
+    """Surprisal. Rounding does not take that of a certain token below 0."""
+    return 0.0 if 0 <= logprob < _ROUNDING else -logprob / _LOG_2
 
 
 class Vocabulary(Sequence[Entry]):

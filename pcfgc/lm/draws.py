@@ -70,7 +70,8 @@ def draw(
             size = min(size, limit.steps)
             if len(uniforms) < size:
                 uniforms = np.append(uniforms, random.random(2 * size - len(uniforms)))
-            room = Room(uniforms[:size], *np.empty((2, size), np.int64), np.zeros_like(ends))
+            stack, drawn = np.empty((2, size), np.int64)
+            room = Room(uniforms[:size], stack, drawn, np.zeros_like(ends))
             steps = 100 * len(ends) + 10 * (size - _USUAL_ROOM)
             done, used = kernel(steps, tables, strings, ends, room)
             if done:

@@ -44,9 +44,9 @@ def _add(work: Scratch, sums: Buffer, place: int, weight: float) -> None:
 def _gather(work: Scratch, sums: Buffer, count: int, place: int, weight: float) -> int:
     """Like `_add`, where order does not matter: `touched` lists the places, `count` so far."""
     work.touched[count] = place
-    count += sums[place] == ZERO
+    is_new: bool = sums[place] == ZERO
     sums[place] = _plus(sums[place], weight)
-    return count
+    return count + is_new
 
 
 def _find_live(tables: Tables, work: Scratch, arcs: Rows, position: int) -> int:

@@ -156,7 +156,8 @@ class Lengths:
     def grow(self, goal: int) -> None:
         """Double the table, but not past the length `goal`."""
         size = min(max(2 * self.size, _FIRST_LENGTH), goal + 1)
-        steps = self.require_reach(size - 1)
+        self.require_reach(size - 1)
+        steps = self.steps(size)
         options, *arrays, shortest, longest = self.table
         arrays = [np.pad(array, ((0, 0), (0, size - self.size))) for array in arrays]
         self.table = Table._make([options, *arrays, shortest, longest])
@@ -165,16 +166,18 @@ class Lengths:
             _FILL(3 * steps * (size - low), self.table, _DECAY, low, min(low + stride, size))
         self.size = size
 
-    def require_reach(self, length: int) -> int:
-        """Refuses a length past the limits. Returns about how many steps that length takes."""
-        table, options = self.table, self.table.options
-        cells = len(table.logs) + 2 * len(table.wholes)
-        if 8 * cells * length <= TABLE_BYTES:
-            spans = np.where(2 * table.longest >= self.size, length, table.longest)
-            products = int(np.minimum(spans[options.lefts], spans[options.rights]).sum())
-            if (steps := products + len(options.rows)) * length <= 2 * TABLE_STEPS:
-                return steps
-        raise LimitError(
-            f"weighing this grammar's sentences of up to {length:,} tokens is past the limit of "
-            f"{TABLE_BYTES >> 30} GiB or {TABLE_STEPS:.0e} steps; ask for shorter ones"
+    def steps(self, length: int) -> int:
+        """About how much work it is to add that length to the table."""
+        longest, options = self.table.longest, self.table.options
+        spans = np.where(2 * longest >= max(self.size, 1), length, longest)
+        return len(options.rows) + int(
+            np.minimum(spans[options.lefts], spans[options.rights]).sum()
         )
+
+    def require_reach(self, length: int) -> None:
+        cells = length * (len(self.table.logs) + 2 * len(self.table.wholes))
+        if 8 * cells > TABLE_BYTES or length * self.steps(length) > 2 * TABLE_STEPS:
+            raise LimitError(
+                f"weighing this grammar's sentences of up to {length:,} tokens is past the limit "
+                f"of {TABLE_BYTES >> 30} GiB or {TABLE_STEPS:,} steps; ask for shorter ones"
+            )

@@ -11,7 +11,7 @@ from pcfgc import limits
 from pcfgc.backend import Failure
 from pcfgc.grammar import Grammar
 from pcfgc.lm.binary import BinaryGrammar
-from pcfgc.lm.distribution import Vocabulary
+from pcfgc.lm.distribution import Vocabulary, in_bits
 from pcfgc.lm.reader import Reader
 from pcfgc.lm.state import State
 from pcfgc.lm.workspace import Engine, Workspace
@@ -100,8 +100,8 @@ class LanguageModel:
         if borrowed.size <= _MOST_BYTES_KEPT:
             borrowed.clear()
             self._spare.append(borrowed)
-        bits = (0.0 - np.append(chances, end) / math.log(2)).tolist()
-        return Scores(tokens, prefix, bits[:-1], inside, bits[-1], error)
+        bits = list(map(in_bits, chances.tolist()))
+        return Scores(tokens, prefix, bits, inside, in_bits(end), error)
 
     def _complaint(self, space: Workspace, tokens: list[str], read: int, could_end: bool) -> str:
         chances = space.next_terminals()

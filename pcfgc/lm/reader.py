@@ -51,8 +51,8 @@ class Reader:
         for arc in np.flatnonzero(lattice.ends > np.maximum(lattice.starts + 1, first)).tolist():
             terminal = self.grammar.symbols[lattice.terminals[arc]]
             raise PcfgcError(
-                f'the class {write_symbol(terminal)} covers several tokens, "{lattice.texts[arc]}", '
-                "so the prefixes that end among them have no known weight"
+                f"the class {write_symbol(terminal)} covers several tokens, "
+                f'"{lattice.texts[arc]}", so the prefixes that end among them have no known weight'
             )
         bounds: Ints = np.searchsorted(lattice.starts, np.arange(first, len(tokens) + 1))
         return Rows(bounds.astype(Index), lattice.terminals.astype(Index), lattice.weights)

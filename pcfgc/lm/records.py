@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from pcfgc.lm.model import Scores
 from pcfgc.render.escaping import printable
-from pcfgc.render.terminal import text_width
+from pcfgc.render.layout import text_width
 
 TSV_HEADER = "sentence\tposition\ttoken\tprefix\tsurprisal\n"
 END_TOKEN = "</s>"
@@ -28,7 +28,7 @@ def as_jsonl(scores: Scores) -> str:
 def as_tsv(scores: Scores, number: int, with_end: bool = False) -> str:
     """A row for each token of sentence `number`, to go under `TSV_HEADER`."""
     return "".join(
-        f"{number}\t{place}\t{_field(token)}\t{_shown(prefix, '', 'NA')}\t{_shown(bits, '', 'NA')}\n"
+        f"{number}\t{place}\t{_field(token)}\t{_shown(prefix)}\t{_shown(bits)}\n"
         for place, (token, prefix, bits) in enumerate(_rows(scores, with_end), 1)
     )
 
@@ -58,7 +58,7 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _shown(value: float, style: str, missing: str) -> str:
+def _shown(value: float, style: str = "", missing: str = "NA") -> str:
     return format(value, style) if math.isfinite(value) else missing
 
 

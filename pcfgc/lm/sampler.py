@@ -100,7 +100,9 @@ class Sampler:
 
         parser = Parser(self.grammar, plugins=self.plugins)
         is_open = self.grammar.kinds > Kind.WORD
-        placeholders = dict(zip(self._texts[is_open], np.flatnonzero(is_open), strict=True))
+        placeholders = dict(
+            zip(self._texts[is_open], np.flatnonzero(is_open).tolist(), strict=True)
+        )
 
         def best_tree(tokens: list[str]) -> Tree:
             arcs = [arc for arc in parser.scanner.lattice(tokens).arcs if not is_open[arc.terminal]]

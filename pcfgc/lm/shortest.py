@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 import numpy as np
 from attrs import define, field
+from numpy.typing import NDArray
 
-from pcfgc.arrays import Ints
 from pcfgc.diagnostics import LimitError
 from pcfgc.lm.lengths import Lengths, Options, splits
 
@@ -47,13 +47,14 @@ class Listing:
         self._cells: dict[tuple[int, int], _Cell] = {}
         self._bytes = 0
 
-    def chunks(self, least: int, most: int | None) -> Iterator[Ints]:
+    def chunks(self, least: int, most: int | None) -> Iterator[NDArray[np.int32]]:
         """Sentences as rows of terminals, a few of one length at a time."""
         lengths = self._lengths
         for length in count(least) if most is None else range(least, most + 1):
             while length >= lengths.size:
                 if lengths.is_whole:
                     return
+                lengths.require_reach(length)
                 lengths.grow(2 * length + 8)
             if lengths.sentences[length] == -np.inf:
                 continue

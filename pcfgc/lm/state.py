@@ -16,7 +16,7 @@ import numpy as np
 from attrs import define, field, frozen
 
 from pcfgc.diagnostics import PcfgcError
-from pcfgc.lm.distribution import Distribution, Entry
+from pcfgc.lm.distribution import Distribution, Entry, in_bits
 from pcfgc.lm.reader import single_arc
 from pcfgc.lm.tables import NODES, Rows
 from pcfgc.lm.vocabulary import END, Placeholder
@@ -103,7 +103,7 @@ class State:
     @property
     def surprisal(self) -> float:
         """Bits for what was fed last."""
-        return 0.0 - self._chance / math.log(2)
+        return in_bits(self._chance)
 
     @property
     def possible(self) -> bool:

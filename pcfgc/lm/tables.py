@@ -75,7 +75,7 @@ class Tables(NamedTuple):
 
     def without_logs(self) -> "Tables":
         plain = [rows._replace(weights=np.exp(rows.weights)) for rows in self.rows]
-        return self._make([*plain, *self[len(plain) :]])
+        return Tables._make([*plain, *self[len(plain) :]])
 
 
 SYMBOL, COLUMN, DEPTH = range(3)
