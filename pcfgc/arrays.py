@@ -16,6 +16,12 @@ def floats(values: ArrayLike) -> Floats:
     return np.ascontiguousarray(values, dtype=np.float64)
 
 
+def distinct(values: ArrayLike) -> Ints:
+    """`np.unique` by sorting, which for integers is many times as fast as its hash table."""
+    ordered = np.sort(ints(values))
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
 def offsets_of(lengths: ArrayLike) -> Ints:
     sizes = ints(lengths)
     offsets = np.zeros(len(sizes) + 1, np.int64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Ints, group_by
+from pcfgc.arrays import Bools, Ints, distinct, group_by
 from pcfgc.kernels import Buffer, Kernel
 
 
@@ -36,7 +36,7 @@ def derivable(given: Bools, heads: Ints, tail_edges: Ints, tails: Ints) -> Bools
     # One round in bulk settles a lexicon, which is most of a large grammar.
     pending = ~found[tails] & ~found[heads[tail_edges]]
     missing = np.bincount(tail_edges[pending], minlength=len(heads))
-    fresh = np.unique(heads[(missing == 0) & ~found[heads]])
+    fresh = distinct(heads[(missing == 0) & ~found[heads]])
     found[fresh] = True
     pending &= ~found[heads[tail_edges]]
     first_use, order = group_by(tails[pending], len(found))
@@ -51,7 +51,7 @@ def reachable(given: Bools, sources: Ints, targets: Ints) -> Bools:
     leads_on = np.zeros(len(given), bool)
     leads_on[sources] = True
     inner = leads_on[targets]
-    arcs = np.unique(sources[inner] * len(given) + targets[inner])
+    arcs = distinct(sources[inner] * len(given) + targets[inner])
     found = derivable(given, arcs % len(given), np.arange(len(arcs)), arcs // len(given))
     found[targets[found[sources]]] = True
     return found
@@ -101,7 +101,7 @@ def components(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
 
     An arc that leaves a component goes to a lower level.
     """
-    arcs = np.unique(sources * size + targets)
+    arcs = distinct(sources * size + targets)
     first, _ = group_by(arcs // max(size, 1), size)
     state = np.zeros((7, size), np.int64)
     state[0] = np.arange(size)

@@ -12,7 +12,8 @@ _MOST_SHOWN = 8
 def describe_failure(failure: Failure | None, tokens: Sequence[str], grammar: Grammar) -> str:
     if failure is None:
         return f"no parse: the grammar does not derive {'this' if tokens else 'the empty'} sentence"
-    shown = [write_symbol(grammar.symbols[terminal]) for terminal in failure.expected[:_MOST_SHOWN]]
+    symbols = [grammar.symbols[terminal] for terminal in failure.expected[:_MOST_SHOWN]]
+    shown = [symbol.alias or write_symbol(symbol) for symbol in symbols]
     if len(failure.expected) > _MOST_SHOWN:
         shown.append(f"{len(failure.expected) - _MOST_SHOWN} more")
     if failure.could_end:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Floats, Ints, ints, max_by, sum_by
+from pcfgc.arrays import Bools, Floats, Ints, distinct, ints, max_by, sum_by
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.forest import Marginals
 from pcfgc.grammar import Grammar
@@ -131,7 +131,7 @@ def _blocks(compiled: Grammar, label_of: Ints) -> list[_Block]:
     grammar, bases = (after.stages[-2], bases_of(after)) if after else (compiled, {})
     size, units = len(grammar.symbols), grammar.is_unit & grammar.analysis.useful_rules
     parents, children = grammar.lhs[units], grammar.first_child[units]
-    in_units = np.unique(np.concatenate([parents, children]))
+    in_units = distinct(np.concatenate([parents, children]))
     repeats = np.isin(np.arange(size), list(bases)) & grammar.analysis.useful
     namesakes = defaultdict(list)
     for symbol in in_units[label_of[in_units] >= 0].tolist():
@@ -142,14 +142,14 @@ def _blocks(compiled: Grammar, label_of: Ints) -> list[_Block]:
 
     tie = components(size, np.append(parents, children), np.append(children, parents))[0]
     blocks = []
-    for name in np.unique(tie[repeats]):
+    for name in distinct(tie[repeats]):
         symbols = np.flatnonzero(repeats & (tie == name))
         closure = _closure(
             grammar, units & (tie[grammar.lhs] == name), np.flatnonzero(tie == name), symbols
         )
         own_bases = ints([bases.get(symbol, symbol) for symbol in symbols.tolist()])
         topmost, below = _through_cycles(after or grammar, symbols, own_bases)
-        for label in np.unique(label_of[symbols]):
+        for label in distinct(label_of[symbols]):
             same = np.flatnonzero(label_of[symbols] == label)
             topmost[:, same] = np.linalg.solve(closure[np.ix_(same, same)].T, topmost[:, same].T).T
         blocks.append(_Block(symbols, own_bases, topmost, below))

@@ -109,7 +109,8 @@ def earley_trace(result: Result) -> Trace:
 
 def show_symbol(symbol: Symbol) -> str:
     """A terminal as the DSL writes it, and a nonterminal by its plain name."""
-    return one_line(symbol.name if symbol.kind == Kind.NONTERMINAL else write_symbol(symbol))
+    is_plain = symbol.kind == Kind.NONTERMINAL
+    return one_line(symbol.name if is_plain else symbol.alias or write_symbol(symbol))
 
 
 class _Cause(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pcfgc.arrays import Floats, Ints, group_by, max_by, row_of
+from pcfgc.arrays import Floats, Ints, distinct, group_by, max_by, row_of
 from pcfgc.hypergraph import reachable
 from pcfgc.plugin import Grammar
 from pcfgc_cyk.fill import SAFE
@@ -44,21 +44,21 @@ class Engine:
             grammar.rhs[grammar.offsets[pairs] + 1],
         )
         straight, mirror = (
-            len(np.unique((parents * size + side)[is_wide[side]])) for side in (rights, lefts)
+            len(distinct((parents * size + side)[is_wide[side]])) for side in (rights, lefts)
         )
         self.mirrored = mirror < straight
         self.wide_hooks = min(mirror, straight)
         if self.mirrored:
             lefts, rights = rights, lefts
 
-        inner = np.unique(np.concatenate([rights, grammar.first_child[units], [grammar.start]]))
+        inner = distinct(np.concatenate([rights, grammar.first_child[units], [grammar.start]]))
         inner = inner[np.argsort(grammar.analysis.unit_components[1][inner], kind="stable")]
         outer = np.setdiff1d(np.concatenate([grammar.lhs[live], lefts]), inner)
         self.symbols = np.concatenate([inner, outer])
         self.local = local = np.zeros(size, np.int64)
         local[self.symbols] = np.arange(count := len(self.symbols))
         self.root = int(local[grammar.start])
-        self.right_children = len(np.unique(rights))
+        self.right_children = len(distinct(rights))
 
         symbol_words = -(-count // WORD)
         base = symbol_words * WORD

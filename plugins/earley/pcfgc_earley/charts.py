@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pcfgc.arrays import Ints, max_by
+from pcfgc.arrays import Ints, distinct, max_by
 from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Failure, Forest, Item, Lattice, LimitError, Way
 from pcfgc_earley.engine import Engine
@@ -79,7 +79,7 @@ class EarleyChart(Chart):
         position = int(self._best().sets.counts[REACHED])
         sets = self._fill(open_at=position).sets
         table = sets._replace(queue_table=sets.queue_table.data)
-        wanted = np.unique(sets.queues[: sets.counts[QUEUES], WANTED]).tolist()
+        wanted = distinct(sets.queues[: sets.counts[QUEUES], WANTED]).tolist()
         symbols = engine.symbols[
             [symbol for symbol in wanted if find_queue(table, symbol, position) >= 0]
         ]
