@@ -81,6 +81,7 @@ def test_a_job_is_built_once_on_each_worker_and_then_removed(client, tmp_path):
         def __reduce__(self):
             return build, ()
 
+    client.wait_for_workers(2)
     numbers, workers = zip(*ordered_map(Job(), range(60), cluster=client), strict=True)
     assert numbers == tuple(range(60))
     assert sorted(map(int, (tmp_path / "built").read_text().split())) == sorted(set(workers))

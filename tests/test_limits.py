@@ -90,7 +90,7 @@ CASES = {
         "limit of 1 MiB",
     ),
     "pattern": (PARSE, {"g.pcfg": 'S -> re"(a|aa)+\\1b"', "in": "a" * 80 + "cb"}, 1, "1 s"),
-    "tree": (PARSE, {"g.pcfg": doubling(40), "in": "\n"}, 1, "50,000,000 nodes"),
+    "tree": (PARSE, {"g.pcfg": doubling(40), "in": "\n"}, 1, "1,000,000 nodes"),
     "repair": ("correct g.pcfg -i in", {"g.pcfg": PAIRS, "in": ("y ", 9000)}, 1, "for a repair"),
     "edits": (
         "correct g.pcfg x",
@@ -98,6 +98,8 @@ CASES = {
         1,
         "10,000 edits",
     ),
+    "sample": ("sample g.pcfg", {"g.pcfg": doubling(30).replace("ε", '"x"')}, 2, "16,777,216"),
+    "lengths": ("sample telescope --length 10000000", {}, 2, "limit"),
     "chart": ("parse g.pcfg -i in --chart", {"g.pcfg": PAIRS, "in": ("x ", 61)}, 1, "60 tokens"),
     "trace": (
         "parse g.pcfg -i in --trace",
