@@ -1,4 +1,4 @@
-"""Checking and mending English sentences of 15 words. No peer reads this grammar or has a tagger."""
+"""Checking and mending English sentences of 15 words. No peer reads this grammar."""
 
 from itertools import cycle, islice
 

@@ -51,7 +51,7 @@ def tag_sentence(vocabulary: Vocabulary, tokens: Sequence[str]) -> Iterator[Tag]
                 yield Tag(place, place + 1, name)
     yield from _hyphenated(words, lexicon)
     yield from _asides(tokens)
-    yield from _titles(tokens)
+    yield from _quoted(tokens, classes)
 
 
 def _is_first(tokens: Sequence[str], place: int) -> bool:
@@ -83,7 +83,8 @@ def _starts_nominal(words: list[str], classes: list[Classes], start: int, lexico
     a sentence in which these do the booking.
     """
     for place in range(start, min(start + 4, len(words))):
-        if place == start and (lexicon.is_mostly_verb(words[place]) or words[place].endswith("ed")):
+        is_past = place == 1 and words[place].endswith("ed")  # "This alarmed people"
+        if place == start and (is_past or lexicon.is_mostly_verb(words[place])):
             return False
         if "adjective" not in classes[place]:
             return any(name.startswith("noun.") for name in classes[place])
@@ -114,11 +115,13 @@ def _asides(tokens: Sequence[str]) -> Iterator[Tag]:
                 yield Tag(start, place + 1, "aside")
 
 
-def _titles(tokens: Sequence[str]) -> Iterator[Tag]:
-    """A few words in quotation marks, which may be a title or a mention of the words."""
+def _quoted(tokens: Sequence[str], classes: list[Classes]) -> Iterator[Tag]:
+    """A few words in quotation marks may be a title, and a single word may just be stressed."""
     for start, token in enumerate(tokens):
         following = tokens[start + 1 : start + _LONGEST_TITLE + 2] if token in _QUOTES else ()
         if following and _QUOTES[token] in following[1:]:
             end = start + following.index(_QUOTES[token], 1) + 2
             if tokens[end - 2] not in (".", ",", "?", "!"):
                 yield Tag(start, end, "title", 0.01)
+            for name, weight in classes[start + 1].items() if end - start == 3 else ():
+                yield Tag(start, end, name, weight / 100)

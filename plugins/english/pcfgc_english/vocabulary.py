@@ -12,7 +12,7 @@ _CLITICS = frozenset(["n't", "'s", "'", "'re", "'ve", "'ll", "'d", "'m"])
 _OTHER_ARTICLE = {"a": "an", "an": "a"}
 _PLAIN_LEMMAS = {
     "noun": ("thing", "water", "day", "sport", "fact", "hope"),
-    "verb": ("do", "give", "seem", "see", "tell", "try"),
+    "verb": ("do", "give", "seem", "see", "tell", "try", "ask"),
     "adj": ("good",),
     "adv": ("well",),
 }
@@ -90,7 +90,7 @@ class Vocabulary:
         return words
 
     def _relatives(self, typed: str) -> list[str]:
-        """The other forms of the word's lemmas and, if it is unknown and no name, near spellings."""
+        """Other forms of the word's lemmas or, if it is unknown and no name, near spellings."""
         lexicon, word = self.lexicon, typed.lower()
         if word in lexicon.others["function-words"]:
             return []

@@ -4,10 +4,10 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pcfgc_english.lexicon import Lexicon
 
 import pcfgc
 from pcfgc.plugin import Kind
-from pcfgc_english.lexicon import Lexicon
 
 
 @pytest.fixture(scope="module")
