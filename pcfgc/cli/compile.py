@@ -8,6 +8,7 @@ from pcfgc.cli.options import GrammarFile, grammar_options
 from pcfgc.cli.report import wants_colour
 from pcfgc.loading import dumps, save, writer_for
 from pcfgc.pipeline import CNF_PASSES, Step, compile, resolve_passes, supply
+from pcfgc.render.escaping import printable
 
 
 @click.command("compile")
@@ -41,7 +42,8 @@ def command(
     else:
         grammar = compile(source.load(), steps, on_step=on_step)
     if output in (None, "-"):
-        sys.stdout.write(dumps(grammar, to or "pcfg", plugins=plugins))
+        text = dumps(grammar, to or "pcfg", plugins=plugins)
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
     else:
         save(grammar, output, to, plugins=plugins)
 

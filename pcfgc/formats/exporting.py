@@ -56,7 +56,7 @@ def require_plain_words(grammar: Grammar, format: str) -> None:
         raise inexpressible(format, what, grammar.span_of(index))
 
 
-def as_probabilities(grammar: Grammar, format: str, tolerance: float = 1e-7) -> Exported:
+def as_probabilities(grammar: Grammar, format: str, tolerance: float = 1e-5) -> Exported:
     """The rules, with weights that sum to 1 for each left side and give every tree its weight."""
     require_plain_words(grammar, format)
     sums = grammar.analysis.rule_sums[grammar.lhs]

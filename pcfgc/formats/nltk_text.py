@@ -31,7 +31,7 @@ def read_nltk(source: Source) -> Grammar:
             rules += _alternatives(builder, left, place)
         else:
             message = "NLTK expects a name and then ->, or %start and a name"
-            builder.error("bad-line", message, place, "without --from nltk, more is allowed")
+            builder.error("bad-line", message, place, "--from pcfg allows more")
         if enough_errors(builder):
             break
     # In a PCFG, NLTK gives 0 to an alternative without a weight.
@@ -73,7 +73,7 @@ def _alternatives(builder: GrammarBuilder, left: re.Match[str], place: Place) ->
             builder.error("unclosed-quote", "unclosed quote", here, "NLTK has no escapes")
             return
         elif len(text) == 1:
-            hint = "without --from nltk, more is allowed"
+            hint = "--from pcfg allows more"
             builder.error("syntax", f"NLTK does not allow {text!r} here", here, hint)
             return
         elif text[0] == "[":
