@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 
 from pcfgc import limits
+from pcfgc.arrays import Bools
 from pcfgc.components import Component
 from pcfgc.forest import Forest, Item, Marginals, Way
 from pcfgc.grammar import Grammar
@@ -60,8 +61,8 @@ class Chart:
         """The sum over all derivations, under `grammar.weights`."""
         return self.forest().total()
 
-    def marginals(self, with_items: bool = True) -> Marginals:
-        """Expected uses of rules and, if wanted, the inside and outside weights of items."""
+    def marginals(self, wanted: Bools | None = None) -> Marginals:
+        """Expected uses of rules; inside and outside weights for at least the wanted symbols."""
         return self.forest().marginals()
 
     def exhaustive(self) -> "Chart":

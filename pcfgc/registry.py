@@ -57,6 +57,10 @@ class Plugins:
         from pcfgc.auto import Auto
 
         self.extra = tuple(extra)
+        # Another process may have another working folder.
+        self._sendable = [
+            Path(p).resolve() if isinstance(p, str | os.PathLike) else p for p in self.extra
+        ]
         self.passes = Catalogue("pass", Pass)
         self.backends = Catalogue("backend", Backend)
         self.formats = Catalogue("format", Format)
@@ -78,7 +82,7 @@ class Plugins:
                 self._register(name, name, partial(lambda given: given, plugin))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Plugins, (self.extra,)
+        return Plugins, (self._sendable,)
 
     @property
     def catalogues(self) -> dict[str, Catalogue[Any]]:

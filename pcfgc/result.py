@@ -168,7 +168,7 @@ class Result:
 
     def rule_uses(self) -> Floats:
         """Expected uses of each rule of `parser.compiled`. Sum these, then call `source_uses`."""
-        marginals = self.chart.marginals(with_items=False)
+        marginals = self.chart.marginals()
         self.inside = marginals.total + self.parser.compiled.scale
         return marginals.rule_uses
 
@@ -186,7 +186,10 @@ class Result:
             if parser is self.parser
             else cheapest(parser.charts(self.lattice, self._jobs))
         )
-        return (parser.spans.labels, *parser.spans.probabilities(chart.marginals()))
+        return (
+            parser.spans.labels,
+            *parser.spans.probabilities(chart.marginals(parser.spans.wanted)),
+        )
 
     @_lazy
     def posteriors(self) -> dict[Constituent, float]:

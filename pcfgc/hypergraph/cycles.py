@@ -98,19 +98,22 @@ def sum_in_cycle(system: System) -> Floats:
     if np.isinf(values).any():
         return infinite
     is_linear = bool((np.diff(system.tail_edges) > 0).all())
+    earlier = np.inf
     for _ in range(_NEWTON_STEPS):
         # Unknowns are measured in their current values, which keeps every number near 1.
         shares = np.exp(system.terms(values) - values[system.heads])
         residual = sum_by(system.heads, shares, system.size) - 1
-        noise = 2e-15 * (1 + np.abs(values).max())
+        error, noise = np.abs(residual).max(), 2e-15 * (1 + np.abs(values).max())
         step, spread = _solve_tangent(
             system, shares, np.stack([residual, np.ones_like(values)], 1)
         ).T
         if not ((spread > 0) & (spread < 1 / _ROUNDING)).all():
             # The spectral radius has reached 1: a critical solution, or there is none.
             return values if not is_linear and residual.max() < _ROUNDING else infinite
-        if not is_linear and np.abs(residual).max() <= noise:
+        # Even at a critical point the error falls by 4 a step, until rounding stops it.
+        if not is_linear and (error <= noise or earlier / 2 < error < 1e4 * noise):
             return values
+        earlier = error
         values = values + np.log1p(np.maximum(step, -0.5))
         if is_linear:
             return values

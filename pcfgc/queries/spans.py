@@ -69,7 +69,10 @@ class Spans:
         self.labels = list(numbers)
         self._blocks = _blocks(compiled, self._label_of)
         self._plain_label = self._label_of.copy()
+        self.wanted = self._label_of >= 0
+        """The symbols whose items matter."""
         for block in self._blocks:
+            self.wanted[block.symbols] = self.wanted[block.bases] = True
             self._plain_label[block.symbols] = -1
 
     def probabilities(self, marginals: Marginals) -> tuple[Ints, Floats]:

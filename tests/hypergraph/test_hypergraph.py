@@ -65,7 +65,9 @@ def test_walks_agree_with_scipy(seed):
     assert set(np.flatnonzero(reached)) == set(csgraph.breadth_first_order(graph, 0)[0])
 
 
-@pytest.mark.parametrize(("branching", "right"), [(0.3, 1), (0.5, 1), (0.502, 0.498 / 0.502), (0.8, 0.25)])
+@pytest.mark.parametrize(
+    ("branching", "right"), [(0.3, 1), (0.5, 1), (0.502, 0.498 / 0.502), (0.8, 0.25)]
+)
 def test_the_mass_of_a_large_well_mixed_component(branching, right):
     rng = random.Random(0)
     lines = [
@@ -75,3 +77,17 @@ def test_the_mass_of_a_large_well_mixed_component(branching, right):
     ]
     lines += [f'N{n} -> "x" [{1 - branching:.3f}]' for n in range(600)]
     assert mass("\n".join(lines)) == pytest.approx(right, rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_newton_stops_at_the_rounding_noise_of_long_sums(seed):
+    rng, pairs = random.Random(seed), [(b, c) for b in range(20) for c in range(20)]
+    lines = []
+    for a in range(20):
+        shares = np.array([rng.random() for _ in pairs])
+        lines += [
+            f"N{a} -> N{b} N{c} [{w}]"
+            for (b, c), w in zip(pairs, 0.2 * shares / shares.sum(), strict=True)
+        ]
+        lines.append(f'N{a} -> "x" [0.95]')
+    assert mass("\n".join(lines)) == pytest.approx((1 - math.sqrt(1 - 0.76)) / 0.4, rel=1e-12)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pcfgc.arrays import Ints
+from pcfgc.arrays import Bools, Ints
 from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.engine import Engine
@@ -59,7 +59,10 @@ class CykChart(Chart):
         if self.lattice.length == 0:
             return super().items()
         columns = self._filled(BEST, NO_BEAM).columns
-        places, items = list_symbols(self._engine.tables, columns, columns.vectors, -math.inf)
+        everything = np.ones(len(self._engine.symbols), bool)
+        places, items = list_symbols(
+            self._engine.tables, columns, columns.vectors, -math.inf, everything
+        )
         rows = zip(self._as_items(items).tolist(), columns.vectors[places].tolist(), strict=True)
         return [(Item(*item), score) for item, score in rows]
 
@@ -93,8 +96,8 @@ class CykChart(Chart):
         root = space.root_place()
         return float(space.columns.vectors[root]) if root >= 0 else -math.inf
 
-    def marginals(self, with_items: bool = True) -> Marginals:
-        found = self.lattice.length and plain_marginals(self._workspace(), self._arcs, with_items)
+    def marginals(self, wanted: Bools | None = None) -> Marginals:
+        found = self.lattice.length and plain_marginals(self._workspace(), self._arcs, wanted)
         return found._replace(items=self._as_items(found.items)) if found else super().marginals()
 
     def _workspace(self) -> Workspace:

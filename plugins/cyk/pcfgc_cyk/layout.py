@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints
+from pcfgc.arrays import Bools, Floats, Ints
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.lanes import LANES, count_bits
 
@@ -105,7 +105,7 @@ def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int)
 
 
 def list_symbols(
-    tables: Tables, columns: Columns, vectors: Floats, zero: float
+    tables: Tables, columns: Columns, vectors: Floats, zero: float, wanted: Bools
 ) -> tuple[Ints, Ints]:
     """The symbols' places that are above `zero` in `vectors`, and a (symbol, start, end) for each."""
     length = columns.length
@@ -116,6 +116,8 @@ def list_symbols(
     sizes = columns.ranks[rows + tables.symbol_words] - firsts
     column = np.repeat(np.arange(len(ends)), sizes)
     slots = np.arange(len(column)) + (firsts - np.cumsum(sizes) + sizes)[column]
+    chosen = wanted[columns.owners[slots]]
+    slots, column = slots[chosen], column[chosen]
     live, lanes = np.nonzero(vectors.reshape(-1, LANES)[slots] > zero)
     slots, column = slots[live], column[live]
     starts = np.repeat(lows, length - lows)[column] + lanes

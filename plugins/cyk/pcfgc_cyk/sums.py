@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats
+from pcfgc.arrays import Bools, Floats
 from pcfgc.kernels.lanes import LANES, empty_vectors
 from pcfgc.plugin import Marginals
 from pcfgc_cyk.fill import SAFE, SUM, TOO_LARGE, TOO_SMALL
@@ -37,12 +37,12 @@ def plain_total(space: Workspace, arcs: Arcs, threads: int) -> float | None:
     if scaled is None or not scaled.weight:
         return None if scaled is None else -math.inf
     if scaled.is_raised:
-        marginals = plain_marginals(space, arcs, with_items=False)
+        marginals = plain_marginals(space, arcs, None)
         return None if marginals is None else marginals.total
     return math.log(scaled.weight) - float(scaled.lift[-1])
 
 
-def plain_marginals(space: Workspace, arcs: Arcs, with_items: bool) -> Marginals | None:
+def plain_marginals(space: Workspace, arcs: Arcs, wanted: Bools | None) -> Marginals | None:
     """Items are in the engine's symbols and direction."""
     engine, scaled = space.engine, _fill(space, arcs, 1)
     if scaled is None:
@@ -61,9 +61,11 @@ def plain_marginals(space: Workspace, arcs: Arcs, with_items: bool) -> Marginals
     for ids, uses, weights in zip(engine.ids, outside.uses, engine.plain_weights, strict=True):
         rule_uses[ids] = uses * weights
     total = math.log(scaled.weight) - float(scaled.lift[-1])
-    if not with_items:
+    if wanted is None:
         return Marginals(total, rule_uses, *no_items)
-    places, items = list_symbols(engine.tables, space.columns, outside.vectors, 0.0)
+    places, items = list_symbols(
+        engine.tables, space.columns, outside.vectors, 0.0, wanted[engine.symbols]
+    )
     used = space.columns.vectors[places] > 0
     places, items = places[used], items[used]
     lifts = scaled.lift[items[:, 2]] - scaled.lift[items[:, 1]]
