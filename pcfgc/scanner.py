@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from pcfgc.grammar import Grammar
 from pcfgc.lattice import Arc, Lattice
 from pcfgc.patterns import compile_pattern, matches
 from pcfgc.registry import Plugins
-from pcfgc.spelling import nearest
+from pcfgc.spelling import nearest, speller
 from pcfgc.symbols import Kind, Symbol
 
 _GIVEN = " "  # the DSL cannot put a space in a class, so this clashes with none
@@ -104,14 +104,16 @@ class Scanner:
 
     def _complaint(self, token: Token, place: int) -> str:
         if isinstance(token, str):
-            kind, text, known = "word", token, list(self._words)
+            kind, text, near = "word", token, self._nearest_word(token)
         else:
             kind, text = "tag", next(iter(token.weights), "")
-            known = [name.removeprefix(_GIVEN) for name in self._classes]
-        near = nearest(text, known, 0.0)
-        return f'unknown {kind} "{text}" at token {place + 1}' + (
-            f' (nearest: "{near}")' if near else ""
-        )
+            near = nearest(text, [name.removeprefix(_GIVEN) for name in self._classes], 0.0)
+        hint = f' (nearest: "{near}")' if near else ""
+        return f'unknown {kind} "{text}" at token {place + 1}{hint}'
+
+    @cached_property
+    def _nearest_word(self) -> Callable[[str], str | None]:
+        return speller(self._words, 0.0)
 
     def _fold(self, word: str) -> str:
         return word.casefold() if self._ignore_case else word

@@ -157,3 +157,9 @@ def test_tiny_useless_numbers_do_not_send_cyk_to_the_whole_forest():
     assert result.expected_counts == pytest.approx([99, 100, 0, 0, 0])
     trees = math.comb(198, 99) // 100
     assert result.inside == pytest.approx(math.log(trees * 0.4**99 * 0.6**100), rel=1e-12)
+
+
+def test_a_huge_ambiguous_sentence_is_refused_long_before_its_chart_fills():
+    result = pcfgc.Parser(pcfgc.loads('S -> S S | "x"')).parse(["x"] * 100_000)
+    assert result.best is None
+    assert "memory limit" in result.error

@@ -12,7 +12,7 @@ from pcfgc_cyk.fill import Semiring
 from pcfgc_cyk.layout import WORD, Arcs, Columns, Numbers, Scratch, column_of
 from pcfgc_cyk.pruning import Beam
 
-_STEPS_A_CALL = 2e9  # a few tenths of a second at most, so that Ctrl-C is heard
+_STEPS_A_CALL = 5e8  # a few tenths of a second at most, so that Ctrl-C is heard
 _SHORTEST_SHARED = 96
 _TILE = 8
 

@@ -34,6 +34,7 @@ class EarleyChart(Chart):
         super().__init__(engine.grammar, lattice)
         self._engine = engine
         self._least_rows = 0
+        self._has_parsed = False
 
     def cost(self, rival: float) -> float:
         """Only parsing tells whether Earley stays near linear: it goes on while it is well ahead."""
@@ -76,7 +77,12 @@ class EarleyChart(Chart):
 
     def failure(self) -> Failure | None:
         engine, grammar = self._engine, self.grammar
-        position = int(self._best().sets.counts[REACHED])
+        # Where another backend did the parsing, a better message is worth only so much.
+        length = self.lattice.length
+        counts = self._best(math.inf if self._has_parsed else 1e7 + 1e3 * length).sets.counts
+        if counts[POSITION] <= length:
+            return None
+        position = int(counts[REACHED])
         sets = self._fill(open_at=position).sets
         table = sets._replace(queue_table=sets.queue_table.data)
         wanted = distinct(sets.queues[: sets.counts[QUEUES], WANTED]).tolist()
@@ -105,6 +111,7 @@ class EarleyChart(Chart):
         while (answer := read(chart := self._best())) is None:
             self._least_rows = more_rows(chart.sets, 2, self.memory_limit)
             self._engine.latest.best = None
+        self._has_parsed = True
         return answer
 
     def _best(self, budget: float = math.inf) -> Filled:

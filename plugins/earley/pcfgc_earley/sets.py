@@ -14,6 +14,7 @@ from pcfgc_earley.ways import Filled
 
 _BYTES_A_ROW = 250
 _STEPS_A_CALL = 1e7  # a fraction of a second, so that Ctrl-C is heard
+_STEPS_BEFORE_FORECAST = 2e7
 
 
 def fill_sets(
@@ -38,7 +39,11 @@ def fill_sets(
         sets, scratch = _allocate(engine, length, rows)
         counts, has_room = sets.counts, True
         given = (tables, weights, arcs, sets, scratch, summing, open_at)
+        sizes: list[tuple[int, int]] = []
         while has_room and counts[POSITION] <= (length if open_at < 0 else open_at):
+            sizes.append((int(counts[POSITION]), int(max(counts[ITEMS], counts[WAITERS]))))
+            if counts[STEPS] > _STEPS_BEFORE_FORECAST:
+                _check_forecast(sizes, length, memory_limit)
             allowed = budget * min(1.0, (counts[POSITION] + 16) / (length + 1))
             if counts[STEPS] >= allowed:
                 break
@@ -48,17 +53,32 @@ def fill_sets(
         if has_room:
             engine.rows_a_token = max(2.0 * max(counts[ITEMS], counts[WAITERS]) / (length + 1), 4.0)
             return Filled(tables, weights, arcs, sets)
-        rows = more_rows(sets, min(2 * length / (counts[POSITION] + 1), 16), memory_limit)
+        rows = more_rows(
+            sets, min(2 * length / (counts[POSITION] + 1), 16 if rows < 2**18 else 3), memory_limit
+        )
+
+
+def _check_forecast(sizes: list[tuple[int, int]], length: int, memory_limit: int) -> None:
+    """Cubic time takes hours to reach the limit, so growth that is heading past it is refused."""
+    position, rows = sizes[-1]
+    halfway = [size for size in sizes if 0 < size[0] <= position / 2]
+    if halfway:
+        power = math.log(rows / max(halfway[-1][1], 1), position / halfway[-1][0])
+        if rows * (length / position) ** min(power, 2) * _BYTES_A_ROW > memory_limit:
+            raise _refusal(length, memory_limit)
 
 
 def more_rows(sets: Sets, factor: float, memory_limit: int) -> int:
     rows, most = len(sets.items), min(memory_limit // _BYTES_A_ROW, 2**31 - 1)
     if rows >= most:
-        raise LimitError(
-            f"Earley's sets for {sets.length:,} tokens are past the memory limit "
-            f"of {memory_limit >> 20:,} MiB"
-        )
+        raise _refusal(sets.length, memory_limit)
     return min(int(max(factor, 2) * rows) + 1, most)
+
+
+def _refusal(length: int, memory_limit: int) -> LimitError:
+    return LimitError(
+        f"the chart for {length:,} tokens would be past the memory limit of {memory_limit >> 20:,} MiB"
+    )
 
 
 def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch]:
