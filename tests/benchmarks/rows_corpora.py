@@ -6,7 +6,6 @@ import sys
 from collections import deque
 
 import pcfgc
-from pcfgc.training import train_steps
 from tests.benchmarks.harness import DATA, SHARED, Job, Timed, row
 
 GRAMMAR, SENTENCES = DATA / "wsj" / "markov2.pcfg", DATA / "wsj" / "sentences.txt"
@@ -41,9 +40,7 @@ def one_iteration(scale, folder):
 @row("train: 20 iterations on wsj, one core", scales=(1,))
 def many_iterations(scale, folder):
     parser, sentences, _ = wsj(scale, folder)
-    return Job(
-        f"{len(sentences):,} sentences", lambda: list(train_steps(parser, sentences, 20, jobs=1))
-    )
+    return Job(f"{len(sentences):,} sentences", lambda: pcfgc.train(parser, sentences, 20, jobs=1))
 
 
 @row("threads: wsj on two")
