@@ -16,6 +16,13 @@ from pcfgc.diagnostics import LimitError, PcfgcError
 
 FilePath = str | os.PathLike[str]
 
+# A grammar has too few words to tell 8-bit code pages apart: with any other among the candidates,
+# one short cp1252 grammar in five is misread.
+_GUESSED = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("utf-32", "utf-32-le", "utf-32-be", "cp1252", "cp932", "cp949", "gb18030", "euc_jis_2004"),
+)
+
 
 def composed(text: str) -> str:
     """The one Unicode spelling (NFC) in which words are compared."""
@@ -30,19 +37,23 @@ def clean(text: str) -> str:
 def detect_encoding(data: bytes, name: str) -> str:
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1)["encoding"]
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) or 1,
+        include_encodings=_GUESSED,
+    )["encoding"]
     if encoding is None:
         raise PcfgcError(f"{name} is a binary file, not text")
-    if not encoding.lower().startswith(("ascii", "utf", "windows-1252")):
+    if not encoding.lower().startswith(("ascii", "utf")):
         _announce(name, encoding)
     return encoding
 
 
 @cache
 def _announce(name: str, encoding: str) -> None:
-    """A few accents can fit several code pages, so a less usual guess is not made in silence."""
-    message = "%s is read as %s; if that is wrong, use --encoding (such as cp1252)"
+    """A few accents can fit several code pages, so a guess is not made in silence."""
+    message = "%s is read as %s; if that is wrong, use --encoding (such as cp1251)"
     logging.getLogger("pcfgc").warning(message, name, encoding)
 
 

@@ -16,16 +16,24 @@ def test_short_grammars(words, encoding):
     assert decode(grammar(words).encode(encoding), "g") == grammar(words)
 
 
-def test_a_classroom_grammar_in_cp1252_is_never_misread_in_silence(data, caplog):
+def test_a_classroom_grammar_in_cp1252_reads_as_in_utf8(data):
     for path in (data / "small").iterdir():
         text = read_text(path)
-        assert decode(text.encode("cp1252"), path.name) == text or path.name in caplog.text
+        assert decode(text.encode("cp1252"), path.name) == text
 
 
-def test_a_less_usual_code_page_is_announced(caplog):
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("gb18030", "我 看见 一个 男人"), ("shift_jis", "猫 が 犬 を 見た")]
+)
+def test_east_asian_encodings(encoding, words):
+    assert decode(grammar(words).encode(encoding), "g") == grammar(words)
+
+
+def test_another_code_page_is_not_misread_in_silence(caplog):
     text = grammar("кошка видит большую собаку")
-    assert decode(text.encode("cp1251"), "russian.pcfg") == text
-    assert "russian.pcfg is read as Windows-1251" in caplog.text
+    decode(text.encode("cp1251"), "russian.pcfg")
+    assert "russian.pcfg is read as" in caplog.text
+    assert decode(text.encode("cp1251"), "russian.pcfg", "cp1251") == text
 
 
 @pytest.mark.parametrize(("encoding", "message"), [("utf-8", "not utf-8"), ("nope", "no encoding")])

@@ -50,8 +50,7 @@ def test_files_as_people_save_them(name, tmp_path):
     clean = rules_of(load_files(tmp_path, text, lexicon))
     for way, encode in AS_PEOPLE_SAVE.items():
         assert rules_of(load_files(tmp_path, text, lexicon, encode=encode)) == clean, way
-    told = load_files(tmp_path, text, lexicon, encode=cp1252, encoding="cp1252")
-    assert rules_of(told) == clean
+    assert rules_of(load_files(tmp_path, text, lexicon, encode=cp1252)) == clean
 
 
 @pytest.mark.parametrize(
