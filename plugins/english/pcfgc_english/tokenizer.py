@@ -11,7 +11,7 @@ _TOKEN = r"""
   | -[LR][RSC]B-                                    # brackets, as treebanks spell them
   | (?:Mrs?|Ms|Dr|Prof|Rev|Gen|Gov|Sen|St|Mt|Jr|Sr|Inc|Ltd|Corp|Co|Fig|Ph\.D|etc|vs|cf|al|pp
       |Jan|Feb|Aug|Sept?|Oct|Nov|Dec|approx) \.
-  | (?:[^\W\d]\.){2,} (?!\w)                        # U.S., e.g.
+  | (?:[^\W\d]\.){2,9} (?!\w)                       # U.S., e.g.
   | [A-HJ-Z]\. (?=\s+\w)                            # an initial
   | ['’] (?i:s|re|ve|ll|d|m) (?![\w'’])             # a clitic that is already apart
   | \w (?: [\w\u0300-\u036f] | [-'’&](?=\w) | (?<=\d)[.,:/](?=\d) | \.(?=(?:com|org|net)\b) )*

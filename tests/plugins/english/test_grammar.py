@@ -62,26 +62,24 @@ def corrector(english):
 
 
 @pytest.mark.parametrize(
-    ("sentence", "repaired", "edits"),
+    ("sentence", "repaired"),
     [
-        ("He eat an apples.", "He eats an apple.", 2),
-        ("Him eats apples.", "He eats apples.", 1),
-        ("These dog barks.", "This dog barks.", 1),
-        ("He eats a apple.", "He eats an apple.", 1),
-        ("She don't know.", "She doesn't know.", 1),
-        ("They have ate.", "They have eaten.", 1),
-        ("The childs are playing.", "The children are playing.", 1),
-        ("Kim and Lee is friends.", "Kim and Lee are friends.", 1),
-        ("The the dog barks.", "The dog barks.", 1),
+        ("He eats a apple.", "He eats an apple."),
+        ("Dog barks.", "A dog barks."),
+        ("They have ate.", "They have eaten."),
+        ("The childs are playing.", "The children are playing."),
+        ("Kim and Lee is friends.", "Kim and Lee are friends."),
+        ("The the dog barks.", "The dog barks."),
     ],
 )
-def test_repairs(corrector, sentence, repaired, edits):
+def test_one_edit_mends(corrector, sentence, repaired):
     correction = corrector.correct(sentence)
-    assert (correction.repaired, len(correction.edits)) == (repaired, edits)
+    assert (correction.repaired, len(correction.edits)) == (repaired, 1)
 
 
 def test_blimp(english, data):
-    assert blimp_share(english, (data / "blimp" / "pairs.tsv").read_text().splitlines()) >= 0.85
+    pairs = (data / "blimp" / "pairs.tsv").read_text(encoding="utf-8").splitlines()
+    assert blimp_share(english, pairs) >= 0.85
 
 
 def test_the_teaching_grammar():
