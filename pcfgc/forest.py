@@ -9,6 +9,7 @@ from attrs import define
 
 from pcfgc.arrays import Floats, Ints, ints, offsets_of, row_of, sum_by
 from pcfgc.grammar import Grammar
+from pcfgc.hypergraph import Count
 from pcfgc.lattice import Lattice
 from pcfgc.recipes import LEAF, NODE, Ranked, Recipes
 
@@ -117,6 +118,13 @@ class Forest:
             return float(values[0]), ranked
         best, slack = self.sorted_by
         return best, Ranked(self.first, np.arange(len(slack)), slack, self.offsets, self.parts)
+
+    def count(self) -> Count:
+        order = None
+        if self.sorted_by is not None:  # a compiled backend's, so without ε or unit cycles
+            symbols, starts, ends = self.items[self.recipes.heads].T
+            order = np.lexsort((self.grammar.analysis.unit_components[1][symbols], ends - starts))
+        return self.recipes.count(self.grammar.counts, order)[0]
 
     def total(self) -> float:
         return float(self.recipes.graph.total(self.recipes.weigh(self.grammar.weights))[0])

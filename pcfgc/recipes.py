@@ -62,14 +62,14 @@ class Recipes:
         recipes, rules = self._rule_uses
         return log_product_by(recipes, rule_weights[rules], self.factors)
 
-    def count(self, rule_counts: Sequence[Count]) -> list[Count]:
+    def count(self, rule_counts: Sequence[Count], order: Ints | None = None) -> list[Count]:
         recipes, rules = self._rule_uses
         ways: list[Count] = (self.factors > -np.inf).astype(int).tolist()
         for recipe, rule in zip(recipes.tolist(), rules.tolist(), strict=True):
             if (count := rule_counts[rule]) != 1:
                 both = (ways[recipe], count)
                 ways[recipe] = 0 if 0 in both else math.inf if math.inf in both else math.prod(both)
-        return self.graph.count(ways)
+        return self.graph.count(ways, order)
 
     def rule_uses(self, recipe_uses: Floats, rules: int) -> Floats:
         recipes, used = self._rule_uses

@@ -108,6 +108,15 @@ class ParserSettings:
         )
 
 
+memory_option = click.option(
+    "--memory-limit",
+    type=click.IntRange(1),
+    default=limits.CHART_BYTES >> 20,
+    show_default=True,
+    metavar="MIB",
+    help="The most that one sentence's chart may take.",
+)
+
 parser_options = gathered(
     "settings",
     ParserSettings,
@@ -117,14 +126,7 @@ parser_options = gathered(
     click.option(
         "--passes", default="", metavar="LIST", help="Passes to run before the backend's own."
     ),
-    click.option(
-        "--memory-limit",
-        type=click.IntRange(1),
-        default=limits.CHART_BYTES >> 20,
-        show_default=True,
-        metavar="MIB",
-        help="The most that one sentence's chart may take.",
-    ),
+    memory_option,
 )
 
 

@@ -106,10 +106,16 @@ class Hypergraph:
             chosen[stage.nodes] = stage.edges[winners]
         return values, chosen
 
-    def count(self, multiplicities: Sequence[Count]) -> list[Count]:
-        """Each node's number of derivations, where edge e stands for `multiplicities[e]` ways."""
-        usable = np.array([ways != 0 for ways in multiplicities], bool)
-        edges, _, is_cycle = self._schedule if usable.all() else self._plan(usable)
+    def count(self, multiplicities: Sequence[Count], order: Ints | None = None) -> list[Count]:
+        """Each node's number of derivations, where edge e stands for `multiplicities[e]` ways.
+
+        Where every edge is live and there is no cycle, an `order` from the bottom up saves a search.
+        """
+        if order is None:
+            usable = np.array([ways != 0 for ways in multiplicities], bool)
+            edges, _, is_cycle = self._schedule if usable.all() else self._plan(usable)
+        else:
+            edges, is_cycle = order, np.zeros(len(order), bool)
         heads, offsets, tails = self.heads.tolist(), self.offsets.tolist(), self.tails.tolist()
         counts: list[Count] = [0] * self.size
         for edge, endless in zip(edges.tolist(), is_cycle.tolist(), strict=True):

@@ -181,7 +181,7 @@ class Unfolder:
     ) -> Unfolded | None:
         """None if the chart itself ran out of room."""
         k = k if k and k < 2**24 else 0
-        size = 8 * length + (64 if k == 1 else 4096)
+        size = 8 * length + (64 if k == 1 else min(4096, 8 * length**2 + 64))
         while size * _BYTES_A_WAY <= max(memory_limit, 2**20):
             nodes, ways = (
                 (size if size < 2**16 or k else max(size // 8, 8 * length)),

@@ -21,4 +21,4 @@ def count_derivations(chart: Chart) -> Count:
             return math.prod(factors) if factors else 0
         if alternatives >= _FEW - 1:
             forest = chart.forest()
-    return forest.recipes.count(counts)[0]
+    return forest.count()
