@@ -14,13 +14,12 @@ from pcfgc.symbols import Kind
 Entry: TypeAlias = str | Placeholder
 
 _MOST_SHOWN = 8
-_ROUNDING = 1e-9
 _LOG_2 = math.log(2)
 
 
 def in_bits(logprob: float) -> float:
-    """Surprisal. Rounding does not take that of a certain token below 0."""
-    return 0.0 if 0 <= logprob < _ROUNDING else -logprob / _LOG_2
+    """Surprisal. That of a certain token is 0, not a rounding error on either side of it."""
+    return 0.0 if -1e-15 < logprob < 1e-9 else -logprob / _LOG_2
 
 
 class Vocabulary(Sequence[Entry]):

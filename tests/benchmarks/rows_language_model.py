@@ -2,24 +2,21 @@
 
 import functools
 import math
+import random
+import time
 from collections import deque
 
 import numpy as np
 
 import pcfgc
 from pcfgc.lm import LanguageModel, Sampler
-from tests.benchmarks.harness import DATA, Job, row
+from tests.benchmarks.harness import DATA, Job, Timed, row
 
 ATIS, WSJ = DATA / "atis" / "atis.cfg", DATA / "wsj" / "markov2.pcfg"
 
 
 def _sentences(grammar_file, count):
     return (grammar_file.parent / "sentences.txt").read_text("latin-1").splitlines()[:count]
-
-
-def _known(model, lines):
-    """genlm-grammar raises on a word that it does not know, or after an impossible prefix."""
-    return [line.split() for line in lines if model.score(line).error is None]
 
 
 def _genlm_grammar(grammar):
@@ -35,24 +32,48 @@ def _genlm_grammar(grammar):
     return peer
 
 
-def _genlm_model(grammar):
-    from genlm.grammar.parse.earley import EarleyLM
+def _genlm(grammar, use):
+    """The peer that calls `use` on genlm-grammar's model, which is built once and not timed."""
 
-    return EarleyLM(_genlm_grammar(grammar))
+    @functools.cache
+    def build():
+        from genlm.grammar.parse.earley import EarleyLM
+
+        return EarleyLM(_genlm_grammar(grammar))
+
+    def run():
+        model, started = build(), time.perf_counter()
+        use(model)
+        return Timed(time.perf_counter() - started)
+
+    return {"genlm-grammar": run}
 
 
 def _genlm_job(grammar, sentences, ask):
-    """The model is built by the first run, which the harness then improves on."""
-    built = functools.cache(lambda: _genlm_model(grammar))
-
-    def run():
-        model = built()
+    def use(model):
         for tokens in sentences:
             model.clear_cache()
             for end in range(len(tokens) + 1):
                 ask(model, tuple(tokens[:end]))
 
-    return {"genlm-grammar": run}
+    return _genlm(grammar, use)
+
+
+def _ambiguous_grammar(folder):
+    """Like a small treebank's: 20 phrases with 15 rules each, over 10 tags with 20 words each."""
+    rng, lines = random.Random(0), []
+    phrases, tags = [f"P{n}" for n in range(20)], [f"T{n}" for n in range(10)]
+    for phrase in phrases:
+        sides = [rng.choices(phrases + 4 * tags, k=rng.randint(2, 3)) for _ in range(15)]
+        lines.append(f"{phrase} -> " + " | ".join(dict.fromkeys(map(" ".join, sides))))
+    for tag in tags:
+        lines.append(f"{tag} -> " + " | ".join(f'"w{n}"' for n in rng.sample(range(100), 20)))
+    (path := folder / "ambiguous.pcfg").write_text("\n".join(lines))
+    return path
+
+
+def _samples(path, count, length):
+    return list(Sampler(pcfgc.load(path)).sentences(count, seed=0, length=length))
 
 
 def _surprisal_job(path, sentences, folder, has_peer=True):
@@ -69,14 +90,18 @@ def _surprisal_job(path, sentences, folder, has_peer=True):
 
 @row("surprisal-telescope")
 def surprisal_telescope(scale, folder):
-    sentences = list(Sampler(pcfgc.load("telescope")).sentences(20 * scale, seed=0, length=21))
-    return _surprisal_job("telescope", sentences, folder)
+    return _surprisal_job("telescope", _samples("telescope", 200 * scale, 21), folder)
 
 
-@row("surprisal-atis")
+@row("surprisal-ambiguous")
+def surprisal_ambiguous(scale, folder):
+    path = _ambiguous_grammar(folder)
+    return _surprisal_job(path, _samples(path, 3 * scale, 20), folder)
+
+
+@row("surprisal-atis", scales=(1,))
 def surprisal_atis(scale, folder):
-    sentences = _known(LanguageModel(pcfgc.load(ATIS)), _sentences(ATIS, None))
-    return _surprisal_job(ATIS, sentences[: 2 * scale], folder)
+    return _surprisal_job(ATIS, [*map(str.split, _sentences(ATIS, 1))], folder)
 
 
 @row("surprisal-wsj")
@@ -90,10 +115,10 @@ def surprisal_list(scale, folder):
     return _surprisal_job(path, [["a", *[",", "a"] * 10_000 * scale]], folder, False)
 
 
-@row("next-token-atis")
+@row("next-token")
 def next_token(scale, folder):
-    model = LanguageModel(grammar := pcfgc.load(ATIS))
-    sentences = _known(model, _sentences(ATIS, None))[: 2 * scale]
+    path = _ambiguous_grammar(folder)
+    model, sentences = LanguageModel(grammar := pcfgc.load(path)), _samples(path, 3 * scale, 20)
 
     def run():
         for tokens in sentences:
@@ -120,15 +145,15 @@ def _sample_job(path, count, peers, **limits):
 @row("sample-telescope")
 def sample_telescope(scale, folder):
     """genlm-grammar samples a token at a time from its next-token distributions."""
-    built, count = functools.cache(lambda: _genlm_model(pcfgc.load("telescope"))), 100 * scale
+    count = 500 * scale
 
-    def genlm():
+    def use(model):
         np.random.seed(0)
         for _ in range(count):
-            built().clear_cache()
-            built().sample(prob=False)
+            model.clear_cache()
+            model.sample(prob=False)
 
-    return _sample_job("telescope", count, {"genlm-grammar": genlm})
+    return _sample_job("telescope", count, _genlm(pcfgc.load("telescope"), use))
 
 
 @row("sample-wsj")
@@ -150,7 +175,7 @@ def shortest(scale, folder):
     )
     rules = f"S -> NP VP\nVP -> V | V NP\nNP -> Det N | Det Adj N\n{lexicon}"
     (path := folder / "finite.pcfg").write_text(rules)
-    sampler, count = Sampler(pcfgc.load(path)), 30_000 * scale
+    sampler, count = Sampler(pcfgc.load(path)), 5_000 * scale
 
     def nltk_generate():
         from nltk import CFG
