@@ -6,9 +6,8 @@ import math
 import attrs
 import click
 
-from pcfgc import limits
 from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
-from pcfgc.cli.options import GrammarFile, grammar_options
+from pcfgc.cli.options import GrammarFile, grammar_options, memory_option
 from pcfgc.lm import LanguageModel, Scores
 from pcfgc.lm.records import TSV_HEADER, as_jsonl, as_text, as_tsv
 
@@ -46,14 +45,7 @@ def _has_inside(record: str) -> bool:
     "--format", type=click.Choice(["text", "tsv", "jsonl"]), default="text", show_default=True
 )
 @click.option("--end", "with_end", is_flag=True, help="In tsv, add a row for each sentence's end.")
-@click.option(
-    "--memory-limit",
-    type=click.IntRange(1),
-    default=limits.CHART_BYTES >> 20,
-    show_default=True,
-    metavar="MIB",
-    help="The most that one sentence's chart may take.",
-)
+@memory_option
 def command(
     source: GrammarFile, corpus: Corpus, format: str, with_end: bool, memory_limit: int
 ) -> None:

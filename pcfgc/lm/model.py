@@ -81,20 +81,20 @@ class LanguageModel:
     def score(self, sentence: str | Iterable[str]) -> Scores:
         """A sentence is a list of tokens, or text for the grammar's tokenizer."""
         tokens = self.reader.tokens(sentence)
-        arcs = self.reader.arcs(tokens)
-        chances, ends = np.full((2, len(tokens)), -np.inf)
+        tape = self.reader.tape(tokens)
+        chances, ends = tape.chances, tape.ends
         try:
             borrowed = self._spare.pop()
         except IndexError:
             borrowed = Workspace(self._engine)
-        space, read = borrowed.read(arcs, chances, ends)
-        prefix = (self.total + np.cumsum(chances)).tolist()
+        space, read = borrowed.read(tape)
+        prefix = (self.total + chances.cumsum()).tolist()
         end = float(ends[-1]) if tokens else self._empty
         inside = (prefix[-1] if tokens else self.total) + end
         error = None
         if inside == -math.inf:
             could_end = (ends[read - 1] if read else self._empty) > -math.inf
-            is_unknown = read < len(tokens) and arcs.first[read] == arcs.first[read + 1]
+            is_unknown = read < len(tokens) and tape.first[read] == tape.first[read + 1]
             unknown = self.reader.unread(tokens) if is_unknown else None
             error = unknown or self._complaint(space, tokens, read, could_end)
         if borrowed.size <= _MOST_BYTES_KEPT:

@@ -1,28 +1,23 @@
-"""From tokens to the arcs that the prefix parser reads: each token, the terminals it matches."""
+"""From tokens to the tape that the prefix parser reads."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from attrs import evolve
 
-from pcfgc.arrays import Ints
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.dsl.writer import write_symbol
 from pcfgc.grammar import Grammar
 from pcfgc.lattice import Lattice
-from pcfgc.lm.tables import Index, Rows
+from pcfgc.lm.tables import Tape
 from pcfgc.lm.vocabulary import find_phrases, spelled_out
 from pcfgc.registry import Plugins
 from pcfgc.scanner import Scanner, words_of
 from pcfgc.symbols import Kind
 
 
-def single_arc(terminal: int) -> Rows:
-    return Rows(np.array([0, 1], Index), np.array([terminal], Index), np.zeros(1))
-
-
 class Reader:
-    """`grammar` is the given one with its phrases spelled out, so that every arc is one token."""
+    """`grammar` is the given one with its phrases spelled out."""
 
     def __init__(self, grammar: Grammar, plugins: Plugins) -> None:
         self._scanner = self._tagging = Scanner(grammar, plugins)
@@ -45,17 +40,22 @@ class Reader:
             return words
         return [piece for word in words for piece in self._phrases.get(word, [word])]
 
-    def arcs(self, tokens: Sequence[str], first: int = 0) -> Rows:
-        """A row for each token from `first` on. Those before it are context for taggers."""
-        lattice = self._lattice(tokens)
-        for arc in np.flatnonzero(lattice.ends > np.maximum(lattice.starts + 1, first)).tolist():
-            terminal = self.grammar.symbols[lattice.terminals[arc]]
+    def tape(self, tokens: Sequence[str]) -> Tape:
+        arcs = self._lattice(tokens)
+        return Tape.of(len(tokens), arcs.starts, arcs.ends, arcs.terminals, arcs.weights)
+
+    def last_token(self, tokens: Sequence[str]) -> Tape:
+        """The tokens before it have been read, and are context for taggers."""
+        arcs, last = self._lattice(tokens), len(tokens) - 1
+        own = arcs.ends > last
+        if len(joined := np.flatnonzero(own & (arcs.starts < last))):
+            terminal = write_symbol(self.grammar.symbols[arcs.terminals[joined[0]]])
             raise PcfgcError(
-                f"the class {write_symbol(terminal)} covers several tokens, "
-                f'"{lattice.texts[arc]}", so the prefixes that end among them have no known weight'
+                f'the class {terminal} covers several tokens, "{arcs.texts[joined[0]]}", so they '
+                "cannot be fed one by one: score the whole sentence"
             )
-        bounds: Ints = np.searchsorted(lattice.starts, np.arange(first, len(tokens) + 1))
-        return Rows(bounds.astype(Index), lattice.terminals.astype(Index), lattice.weights)
+        starts = arcs.starts[own] - last
+        return Tape.of(1, starts, starts + 1, arcs.terminals[own], arcs.weights[own])
 
     def unread(self, tokens: Sequence[str]) -> str | None:
         return self._scanner.unread(tokens, self._lattice(tokens))

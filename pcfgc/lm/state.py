@@ -17,8 +17,7 @@ from attrs import define, field, frozen
 
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.lm.distribution import Distribution, Entry, in_bits
-from pcfgc.lm.reader import single_arc
-from pcfgc.lm.tables import NODES, Rows
+from pcfgc.lm.tables import NODES, Tape
 from pcfgc.lm.vocabulary import END, Placeholder
 from pcfgc.lm.workspace import Column, Workspace
 
@@ -115,11 +114,12 @@ class State:
             vocabulary = self._model.vocabulary
             if token == END or token not in vocabulary.places:
                 raise PcfgcError(f"{token} cannot be fed: it is not a terminal of the grammar")
-            return self._after(token, single_arc(vocabulary.terminals[vocabulary.places[token]]))
+            terminals = vocabulary.terminals[[vocabulary.places[token]]]
+            return self._after(token, Tape.of_terminals(terminals))
         state, reader, chance = self, self._model.reader, 0.0
         for word in reader.tokens([token]):
             context = list(map(str, state._last_tokens(TAGGER_CONTEXT * reader.has_taggers)))
-            state = state._after(word, reader.arcs([*context, word], len(context)))
+            state = state._after(word, reader.last_token([*context, word]))
             chance += state._chance
         state._chance = chance
         return state
@@ -133,23 +133,22 @@ class State:
             chances = track.space.next_terminals()
         return Distribution(vocabulary, np.append(chances[vocabulary.terminals], self._end))
 
-    def _after(self, token: Entry, arcs: Rows) -> "State":
-        chances, ends = np.full((2, 1), -np.inf)
+    def _after(self, token: Entry, tape: Tape) -> "State":
         track, length = self._track, self._step.length + 1
         step = _Step(self._step, length, token, None)
         if self.possible:
             with self._loaded() as track:
                 node, steps = int(track.space.chart.sizes[NODES]), track.steps
                 steps.append(step)  # if reading is cut short, the next user reloads its front
-                space, read = track.space.read(arcs, chances, ends)
+                space, read = track.space.read(tape)
                 if read:
                     step = _Step(self._step, length, token, space.save(node))
                     if space is track.space:
                         steps[-1] = step
                     else:
                         track = _Track(space, [*steps[:-1], step])
-        chance = float(chances[0])
-        return State(self._model, track, step, self._prefix + chance, chance, float(ends[0]))
+        chance, end = float(tape.chances[0]), float(tape.ends[0])
+        return State(self._model, track, step, self._prefix + chance, chance, end)
 
     @contextmanager
     def _loaded(self) -> Iterator[_Track]:

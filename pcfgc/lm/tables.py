@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, group_by
+from pcfgc.arrays import Floats, Ints, group_by, offsets_of
 from pcfgc.kernels import Buffer
 from pcfgc.lm.agenda import Agenda
 from pcfgc.lm.binary import BinaryGrammar
@@ -76,6 +76,40 @@ class Tables(NamedTuple):
     def without_logs(self) -> "Tables":
         plain = [rows._replace(weights=np.exp(rows.weights)) for rows in self.rows]
         return Tables._make([*plain, *self[len(plain) :]])
+
+
+class Tape(NamedTuple):
+    """Tokens to read. Token t lies under the arcs from `first[t]`, whose weights are logarithms.
+
+    The kernel writes each token's column, its log chance, and that of the end after it.
+    """
+
+    first: Buffer
+    terminals: Buffer
+    weights: Buffer
+    starts: Buffer
+    stops: Buffer
+    columns: Buffer
+    chances: Buffer
+    ends: Buffer
+
+    @classmethod
+    def of(cls, length: int, starts: Ints, stops: Ints, terminals: Ints, weights: Floats) -> "Tape":
+        """From arcs in the order of their starts."""
+        tokens, arcs = starts, [terminals, weights, starts, stops]
+        if (sizes := stops - starts).max(initial=1) > 1:
+            copies = np.repeat(np.arange(len(starts)), sizes)
+            tokens = starts[copies] + np.arange(len(copies)) - offsets_of(sizes)[copies]
+            order = np.argsort(tokens, kind="stable")
+            tokens, arcs = tokens[order], [array[copies[order]] for array in arcs]
+        first = tokens.searchsorted(np.arange(length + 1))
+        written = np.empty(length, np.int64), *np.full((2, length), -np.inf)
+        return Tape._make([first, *arcs, *written])
+
+    @classmethod
+    def of_terminals(cls, terminals: Ints) -> "Tape":
+        places = np.arange(len(terminals))
+        return cls.of(len(terminals), places, places + 1, terminals, np.zeros(len(terminals)))
 
 
 SYMBOL, COLUMN, DEPTH = range(3)

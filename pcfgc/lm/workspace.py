@@ -11,14 +11,13 @@ from pcfgc.diagnostics import LimitError
 from pcfgc.lm import earley
 from pcfgc.lm.agenda import empty_agenda
 from pcfgc.lm.binary import BinaryGrammar
-from pcfgc.lm.tables import FRONT, NODES, SIDE, SYMBOL, Chart, Index, Rows, Scratch, Tables
+from pcfgc.lm.columns import FULL, OUT_OF_RANGE
+from pcfgc.lm.sums import RANGE
+from pcfgc.lm.tables import FRONT, NODES, SIDE, SYMBOL, Chart, Index, Rows, Scratch, Tables, Tape
 
 _NODE_BYTES, _ITEM_BYTES = 60, 28
 _FIRST_BUDGET, _LAST_BUDGET = 10_000, 20_000_000  # pauses let Numba take over, and Ctrl-C in
-
-
-def fits_plain(logs: Floats) -> bool:
-    return bool(np.abs(logs).max(initial=0) < math.log(earley.RANGE))
+_NO_TOKENS = Tape.of_terminals(np.empty(0, np.int64))
 
 
 class Engine:
@@ -26,7 +25,7 @@ class Engine:
 
     def __init__(self, grammar: BinaryGrammar, memory_limit: int) -> None:
         self.logs = logs = Tables.in_logs(grammar)
-        is_tame = all(fits_plain(rows.weights) for rows in logs.rows)
+        is_tame = all((np.abs(rows.weights) < math.log(RANGE)).all() for rows in logs.rows)
         self.plain = logs.without_logs() if is_tame else None
         self.word_terminals = row_of(logs.words.first.astype(np.int64))
         self.word_parents = logs.words.targets.astype(np.int64)
@@ -70,26 +69,22 @@ class Workspace:
                 np.log(weights, out=weights)
         return twin
 
-    def read(self, arcs: Rows, chances: Floats, ends: Floats) -> tuple["Workspace", int]:
-        """Read tokens, whose arcs have log weights, up to the first that is impossible.
+    def read(self, tape: Tape) -> tuple["Workspace", int]:
+        """Read tokens up to the first that is impossible.
 
-        Writes the log chance of each, and of the end after each. Returns the number read, and the
-        workspace that has them: another one, if it took logarithms.
+        Returns the workspace that has them, another one if it took logarithms, and their number.
         """
-        space = self if self.in_logs or fits_plain(arcs.weights) else self.fork(to_logs=True)
-        plain = arcs if space.in_logs else arcs._replace(weights=np.exp(arcs.weights))
-        position, budget, status = 0, _FIRST_BUDGET, earley.PAUSED
-        while position < len(chances) and status != earley.IMPOSSIBLE:
-            given = arcs if space.in_logs else plain
-            space, position, status = space._run(given, position, budget, chances, ends)
+        space, position, budget, status = self, 0, _FIRST_BUDGET, earley.PAUSED
+        while position < len(tape.chances) and status != earley.IMPOSSIBLE:
+            space, position, status = space._run(tape, position, budget)
             budget = min(2 * budget, _LAST_BUDGET)
         return space, position
 
     def next_terminals(self) -> Floats:
         """The log chance that each of the grammar's symbols is the next terminal."""
-        space, end, engine, nothing = self, -1, self.engine, np.empty(0)
+        space, end, engine = self, -1, self.engine
         while end < 0:
-            space, _, end = space._run(engine.logs.words, 0, 0, nothing, nothing)
+            space, _, end = space._run(_NO_TOKENS, 0, 0)
         nodes, words = slice(space.chart.sizes[NODES], end), space._tables.words
         forward = np.full(len(engine.logs.exits), -np.inf if space.in_logs else 0.0)
         forward[space.chart.nodes[nodes, SYMBOL]] = space.chart.forward[nodes]
@@ -130,20 +125,15 @@ class Workspace:
     def _tables(self) -> Tables:
         return self.engine.logs if self.in_logs or not self.engine.plain else self.engine.plain
 
-    def _run(
-        self, arcs: Rows, position: int, budget: int, chances: Floats, ends: Floats
-    ) -> tuple["Workspace", int, int]:
+    def _run(self, tape: Tape, position: int, budget: int) -> tuple["Workspace", int, int]:
         # A run that is cut short, even by Ctrl-C, leaves the scratch arrays dirty.
         scratch, self._scratch = self._scratch or self._new_scratch(), None
         tables, kernel = self._tables, earley.IN_LOGS if self.in_logs else earley.PLAIN
-        steps = max(len(chances) - position, 1) * (200 + len(tables.needs.targets))
-        position, status = kernel(
-            steps, tables, self.chart, scratch, arcs, position, budget, chances, ends
-        )
-        if status == earley.OUT_OF_RANGE:
-            ends[position:] = -np.inf
+        steps = max(len(tape.chances) - position, 1) * (200 + len(tables.needs.targets))
+        position, status = kernel(steps, tables, self.chart, scratch, tape, position, budget)
+        if status == OUT_OF_RANGE:
             return self.fork(to_logs=True), position, status
-        if status == earley.FULL:
+        if status == FULL:
             self._grow()
         else:
             self._scratch = scratch

@@ -188,14 +188,27 @@ class Names(Tagger):
         return [Names]
 
 
-def test_taggers_weigh_classes_and_may_not_join_tokens():
+def test_taggers_weigh_classes_and_join_tokens():
     plugins = pcfgc.Plugins([Names])
     grammar = pcfgc.loads('%tagger names\nS -> "hi" <name> [.4] | "bye" [.6]', plugins=plugins)
     model = LanguageModel(grammar, plugins=plugins)
     assert chances(model, "hi Al") == approx([0.4, 0.2])
     assert model.start().feed("hi").feed("Al").inside == approx(math.log(0.2))
+    assert chances(model, "hi Al Jr") == approx([0.4, 0.4 * 1.5, 0.4])
     with pytest.raises(pcfgc.PcfgcError, match='<name> covers several tokens, "Al Jr"'):
-        model.score("hi Al Jr")
+        model.start().feed("hi").feed("Al").feed("Jr")
+
+
+@pytest.mark.parametrize("rare", ["0.1", "1e-60", "1e-400"])
+def test_classes_of_several_tokens_agree_with_the_parser(rare):
+    plugins = pcfgc.Plugins([Names])
+    text = (
+        f'%tagger names\nS -> S S [.2] | W S [.2] | W\nW -> <name> [{rare}] | "Al" [{rare}] | "Jr"'
+    )
+    grammar = pcfgc.loads(text, plugins=plugins)
+    model, parser = LanguageModel(grammar, plugins=plugins), pcfgc.Parser(grammar, plugins=plugins)
+    for sentence in ("Bo Jr", "Bo Jr Jr Al Jr Bo", "Al Bo Bo Jr Al Al Jr Jr"):
+        assert -math.inf < model.score(sentence).inside == approx(parser.parse(sentence).inside)
 
 
 def test_a_chart_past_the_limit_is_refused_and_does_no_harm():
