@@ -91,7 +91,7 @@ class Analysis:
 
     @cached_property
     def unit_components(self) -> tuple[Ints, Ints]:
-        """Each symbol's cycle of unit rules, named by a member, and its level above its children."""
+        """Each symbol's cycle of unit rules, named by a member, and its level."""
         grammar, units = self.grammar, self.grammar.is_unit
         return components(len(grammar.symbols), grammar.lhs[units], grammar.first_child[units])
 

@@ -87,5 +87,5 @@ class Tagger(Component):
         raise NotImplementedError
 
     def suggest(self, name: str, typed: str | None) -> Iterable[tuple[str, float]]:
-        """For `correct`: a few words of a class, with their weights, to replace `typed` or insert."""
+        """For `correct`: a few weighted words of a class, to replace `typed` or insert."""
         return ()

@@ -8,7 +8,8 @@ from pcfgc.plugin import CHILD, Pass, Rewrite
 HEAD = "from pcfgc.plugin import *\n"
 GOOD = (
     HEAD
-    + "class Idle(Pass):\n    def apply(self, g): return g\n@hookimpl\ndef pcfgc_passes(): return [Idle]\n"
+    + "class Idle(Pass):\n    def apply(self, g): return g\n"
+    + "@hookimpl\ndef pcfgc_passes(): return [Idle]\n"
 )
 
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import attrs
@@ -139,7 +140,7 @@ class WithBackendOptions(click.Command):
             for word in args
             for part in (word.split("=", 1) if word.startswith("--") else [word])
         ]
-        files = [file for flag, file in zip(split, split[1:], strict=False) if flag == "--plugin"]
+        files = [file for flag, file in pairwise(split) if flag == "--plugin"]
         taken = {flag for parameter in self.params for flag in parameter.opts}
         declared = ctx.meta[_BACKEND_OPTION + "flags"] = []
         for backend in Plugins(files).backends:

@@ -109,7 +109,7 @@ class Hypergraph:
     def count(self, multiplicities: Sequence[Count], order: Ints | None = None) -> list[Count]:
         """Each node's number of derivations, where edge e stands for `multiplicities[e]` ways.
 
-        Where every edge is live and there is no cycle, an `order` from the bottom up saves a search.
+        Where every edge is live and there is no cycle, a bottom-up `order` saves a search.
         """
         if order is None:
             usable = np.array([ways != 0 for ways in multiplicities], bool)

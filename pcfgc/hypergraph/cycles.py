@@ -114,7 +114,7 @@ def sum_in_cycle(system: System) -> Floats:
         if not is_linear and (error <= noise or earlier / 2 < error < 1e4 * noise):
             return values
         earlier = error
-        values = values + np.log1p(np.maximum(step, -0.5))
+        values += np.log1p(np.maximum(step, -0.5))
         if is_linear:
             return values
     raise PcfgcError(f"the weights of a cycle of {system.size} symbols did not converge")

@@ -89,7 +89,7 @@ def flag_bits(flags: Buffer, word: int) -> int:
 
 @primitive
 def copy_eight(target: Buffer, place: int, source: Buffer, row: int, added: int) -> None:
-    """Write row `row` of a uint32 array, eight to the row, at `place`, with a number added to each."""
+    """Write row `row` of a uint32 array, eight to the row, at `place`, plus `added`."""
     for index in range(LANES):
         target[place + index] = source[row * LANES + index] + added
 

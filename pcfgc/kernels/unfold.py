@@ -173,7 +173,9 @@ class Unfolder:
         count, rows, scores = 64, np.empty((0, WAY_COLUMNS), np.int64), np.empty(0)
         while count > len(scores):
             rows, scores = np.empty((count, WAY_COLUMNS), np.int64), np.empty(count)
-            count = self._lister(100 * (end - start), chart, symbol, start, end, math.inf, rows, scores)
+            count = self._lister(
+                100 * (end - start), chart, symbol, start, end, math.inf, rows, scores
+            )
         return rows[np.argsort(-scores[:count], kind="stable")] if count >= 0 else None
 
     def __call__(

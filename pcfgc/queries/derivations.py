@@ -1,7 +1,7 @@
 """Source derivations in order of weight, lazily, through a forest and any stack of passes.
 
 Expanding the root by the best recipe at every choice gives the best derivation. Any other is its
-parent with one more deviation, later than the parent's last: a recipe of higher rank at some choice.
+parent with one more deviation, later than the parent's last: a worse recipe at some choice.
 Each derivation taken adds at most three candidates, and cycles need no care of their own.
 """
 

@@ -51,7 +51,7 @@ def keeps_spans(grammar: Grammar) -> bool:
 
 
 class _Block(NamedTuple):
-    """Symbols that unit rules tie together. Column c is `symbols[c]`, whose rules `bases[c]` has."""
+    """Symbols that unit rules tie together. Column c is `symbols[c]`, or its base."""
 
     symbols: Ints
     bases: Ints
@@ -140,8 +140,8 @@ def _blocks(compiled: Grammar, label_of: Ints) -> list[_Block]:
     for symbol in in_units[label_of[in_units] >= 0].tolist():
         namesakes[label_of[symbol]].append(symbol)
     for own in (ints(group) for group in namesakes.values() if len(group) > 1):
-        below = np.isin(np.arange(size), children[np.isin(parents, own)])
-        repeats[own] |= reachable(below, parents, children)[own].any()
+        is_child = np.isin(np.arange(size), children[np.isin(parents, own)])
+        repeats[own] |= reachable(is_child, parents, children)[own].any()
 
     tie = components(size, np.append(parents, children), np.append(children, parents))[0]
     blocks = []

@@ -1,4 +1,4 @@
-"""From source derivations to trees. Hidden symbols are spliced out; equal subtrees are built once."""
+"""From source derivations to trees. Hidden symbols are spliced out; equal subtrees are shared."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -103,4 +103,4 @@ class TreeMaker:
                 add(Tree(label, (built[next(codes)], built[next(codes)]), name))
             else:
                 add(Tree(label, tuple([built[next(codes)] for _ in range(count)]), name))
-        return [built[root] for root in roots.tolist()]  # type: ignore[misc]
+        return [built[root] for root in roots.tolist()]

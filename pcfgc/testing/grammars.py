@@ -12,7 +12,7 @@ from pcfgc.symbols import Kind
 
 
 def random_grammar(seed: int) -> Grammar:
-    """Empty rules, unit cycles, long and mixed rules, ties and useless symbols; no cycle diverges."""
+    """Empty rules, unit cycles, long and mixed rules, ties and useless symbols; none diverges."""
     rng = random.Random(seed)
     while True:
         builder = GrammarBuilder()

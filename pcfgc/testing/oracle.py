@@ -97,7 +97,7 @@ class Oracle:
     def _evaluate(
         self, ring: _Semiring, weigh: Callable[[Rule, tuple[int, int]], Any], endless: Any = None
     ) -> Any:
-        """With `endless`, that is the value of whatever still changes after a round for each symbol."""
+        """`endless`, if given, replaces whatever still changes after a round for each symbol."""
         length, symbols = len(self.tokens), self.grammar.symbols
         values = {
             (index, place, place + 1): ring.one

@@ -205,8 +205,10 @@ def arithmetic(scale, folder):
         import lark
 
         return lark.Lark(
-            'start: start ("+" | "-") product | product\nproduct: product ("*" | "/") factor | factor\n'
-            'factor: NUMBER | "(" start ")" | "-" factor\nNUMBER: /[0-9]+(\\.[0-9]+)?/\n%ignore " "',
+            'start: start ("+" | "-") product | product\n'
+            'product: product ("*" | "/") factor | factor\n'
+            'factor: NUMBER | "(" start ")" | "-" factor\n'
+            'NUMBER: /[0-9]+(\\.[0-9]+)?/\n%ignore " "',
             lexer="basic",
         )
 

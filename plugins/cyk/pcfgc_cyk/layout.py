@@ -91,7 +91,7 @@ def cell_of(start: int, end: int) -> int:
 
 
 def rank_of(columns: Columns, row: int, entry: int) -> int:
-    """The slot of the first live entry from `entry` on, in the column whose words start at `row`."""
+    """The slot of the first live entry from `entry` on, in the column that starts at `row`."""
     below = columns.bits[row + (entry >> 5)] & ((1 << (entry & 31)) - 1)
     return columns.ranks[row + (entry >> 5)] + count_bits(below)  # type: ignore[no-any-return]
 
@@ -107,7 +107,7 @@ def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int)
 def list_symbols(
     tables: Tables, columns: Columns, vectors: Floats, zero: float, wanted: Bools
 ) -> tuple[Ints, Ints]:
-    """The symbols' places that are above `zero` in `vectors`, and a (symbol, start, end) for each."""
+    """The symbols' places that are above `zero` in `vectors`, and the item at each."""
     length = columns.length
     lows = np.arange(0, length, LANES)
     ends = np.concatenate([np.arange(low + 1, length + 1) for low in lows])

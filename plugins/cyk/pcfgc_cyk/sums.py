@@ -47,10 +47,8 @@ def plain_marginals(space: Workspace, arcs: Arcs, wanted: Bools | None) -> Margi
     engine, scaled = space.engine, _fill(space, arcs, 1)
     if scaled is None:
         return None
-    rule_uses, no_items = (
-        np.zeros(len(engine.grammar)),
-        (np.zeros((0, 3), np.int64), *np.zeros((2, 0))),
-    )
+    rule_uses = np.zeros(len(engine.grammar))
+    no_items = np.zeros((0, 3), np.int64), np.zeros(0), np.zeros(0)
     if not scaled.weight:
         return Marginals(-math.inf, rule_uses, *no_items)
     outside = _run_outside(space, scaled)

@@ -37,7 +37,7 @@ class EarleyChart(Chart):
         self._has_parsed = False
 
     def cost(self, rival: float) -> float:
-        """Only parsing tells whether Earley stays near linear: it goes on while it is well ahead."""
+        """Only parsing tells whether Earley stays near linear: it goes on while well ahead."""
         length, budget = self.lattice.length, rival / 3 / _SECONDS_A_STEP
         if rival == math.inf:
             return 1e300

@@ -11,7 +11,7 @@ from pcfgc_earley.layout import Tables, Weights
 
 
 class Engine:
-    """Symbols are renumbered; `symbols` gives the grammar's number for each, `local` the reverse."""
+    """Symbols are renumbered: `symbols` leads to the grammar's numbers, and `local` back."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar

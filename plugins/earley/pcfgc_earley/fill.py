@@ -61,7 +61,7 @@ def _fill(
     tables: Tables, weights: Weights, arcs: Arcs, sets: Sets, scratch: Scratch,
     summing: bool, open_at: int, most_steps: float,
 ) -> bool:  # fmt: skip
-    """Go on until the end or `most_steps`. At `open_at` any token may come. False if out of room."""
+    """Go on until the end or `most_steps`. At `open_at` any token may come. False: out of room."""
     counts = sets.counts
     while counts[POSITION] <= sets.length and counts[STEPS] < most_steps:
         position, first_queue = counts[POSITION], counts[QUEUES]

@@ -77,7 +77,8 @@ def more_rows(sets: Sets, factor: float, memory_limit: int) -> int:
 
 def _refusal(length: int, memory_limit: int) -> LimitError:
     return LimitError(
-        f"the chart for {length:,} tokens would be past the memory limit of {memory_limit >> 20:,} MiB"
+        f"the chart for {length:,} tokens would be past the memory limit "
+        f"of {memory_limit >> 20:,} MiB"
     )
 
 

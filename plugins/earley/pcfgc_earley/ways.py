@@ -77,7 +77,7 @@ def _list_ways(
             way = (tables.rule_id[rule], tables.children[0, rule], start, end, -1, 0, 0)
             count = put_way(ways, scores, count, sets.item_scores[child] + weights.rule[rule], way)
 
-    # Split points come from whichever is fewest: positions, items that start here, or that end here.
+    # Split points come from whichever is fewest: positions, items that start here or end here.
     first, last = tables.pair_first[symbol], tables.pair_first[symbol + 1]
     side = int(sets.ends[end, 3] < sets.ends[start, 2])
     position = end if side else start
