@@ -18,8 +18,6 @@ from pcfgc.files import FilePath, composed, detect_encoding
 LINE_CHARACTERS = 2**24
 
 _BLOCK_BYTES = 2**16
-_SAMPLE_BYTES = 2**16
-_LOOK_AHEAD_BYTES = 2**24
 _BYTES_BETWEEN_PAUSES = 2**23  # bounds what is held for the workers, however long the lines
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _WIDE_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -58,7 +56,7 @@ def lines_of(
     while len(head) < 4 and not {10, 13} & set(head) and (more := stream.read1(_BLOCK_BYTES)):
         head += more
     encoding = encoding or _wide_encoding(head, name)
-    guess = None if encoding else _Guess(stream, name)
+    guess = None if encoding else _Guess(name)
     numbers = itertools.count(first)
     for texts in _split(_decode(head, stream, encoding)):
         if texts is PAUSE:
@@ -98,7 +96,8 @@ def _wide_encoding(head: bytes, name: str) -> str | None:
     try:
         encoding = detect_encoding(head, name)
     except PcfgcError:
-        if _is_utf8(head.rpartition(b"\n")[0] or head):  # a stray NUL spoils only its own line
+        whole_lines = (head.rpartition(b"\n")[0] or head).decode("utf-8", "surrogateescape")
+        if not _UNDECODED.search(whole_lines):  # a stray NUL spoils only its own line
             return None
         raise
     return encoding if codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")) else None
@@ -156,58 +155,35 @@ def _split(blocks: Iterator[str | Pause]) -> Iterator[list[str] | Pause]:
 
 
 class _Guess:
-    """The encoding of a stream that has been ASCII so far, judged from its other lines alone.
+    """A stream is UTF-8 unless most of its lines with accents so far are not.
 
-    A file's are gathered by looking ahead. A pipe cannot wait, so its guess improves as it goes.
+    So a stray byte spoils only its own line, and the first accent may come as late as it likes.
     """
 
-    def __init__(self, stream: io.BufferedIOBase, name: str) -> None:
+    def __init__(self, name: str) -> None:
         self.encoding = "utf-8"
-        self._stream = stream
         self._name = name
-        self._sample: list[bytes] = []
-        self._size = 0
+        self._other: str | None = None
+        self._lead = 0  # of UTF-8, in lines
 
     def decode(self, texts: list[str]) -> list[str]:
-        if all(map(str.isascii, texts)):
-            return texts
-        data = [text.encode("utf-8", "surrogateescape") for text in texts]
-        if self._size < _SAMPLE_BYTES:
-            self._learn(data)
-        if self.encoding == "utf-8":
+        accented = [text for text in texts if not text.isascii()]
+        faulty = list(filter(_UNDECODED.search, accented))
+        self._lead += len(accented) - 2 * len(faulty)
+        if self._lead < 0 and faulty and self._other is None:
+            with contextlib.suppress(PcfgcError):  # binary lines cost only their own records
+                found = detect_encoding(_bytes("\n".join(faulty)[:_BLOCK_BYTES]), self._name)
+                self._other = None if found.lower().startswith("utf") else found
+        self.encoding = (self._lead < 0 and self._other) or "utf-8"
+        if self.encoding == "utf-8" or not accented:
             return texts
         return [
-            text if len(text) > LINE_CHARACTERS else line.decode(self.encoding, "pcfgc-mark")
-            for text, line in zip(texts, data, strict=True)
+            text
+            if len(text) > LINE_CHARACTERS
+            else _bytes(text).decode(self.encoding, "pcfgc-mark")
+            for text in texts
         ]
 
-    def _learn(self, lines: list[bytes]) -> None:
-        for line in itertools.chain(lines, self._lines_ahead()):
-            if not line.isascii():
-                self._sample.append(line)
-                self._size += len(line)
-                if self._size >= _SAMPLE_BYTES:
-                    break
-        if self._stream.seekable():
-            self._size = _SAMPLE_BYTES
-        self.encoding = "utf-8"
-        if 2 * sum(map(_is_utf8, self._sample)) < len(self._sample):
-            with contextlib.suppress(PcfgcError):  # binary lines cost only their own records
-                found = detect_encoding(b"\n".join(self._sample)[: 2 * _SAMPLE_BYTES], self._name)
-                if b"a\n".decode(found, "replace") == "a\n":
-                    self.encoding = found
 
-    def _lines_ahead(self) -> Iterator[bytes]:
-        for read in range(0, _LOOK_AHEAD_BYTES if self._stream.seekable() else 0, _BLOCK_BYTES):
-            place = self._stream.tell()
-            self._stream.seek(place + read)
-            block = self._stream.read(_BLOCK_BYTES)
-            self._stream.seek(place)
-            if not block:
-                return
-            if not block.isascii():
-                yield from (block + b"?").splitlines()[1:-1]  # the outer two may be cut
-
-
-def _is_utf8(data: bytes) -> bool:
-    return not _UNDECODED.search(data.decode("utf-8", "surrogateescape"))
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")

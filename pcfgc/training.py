@@ -1,6 +1,7 @@
 """Inside-outside EM on the source grammar's own rules."""
 
 import contextlib
+import gc
 import itertools
 import math
 import os
@@ -27,6 +28,8 @@ from pcfgc.reestimation import excess_mass, reestimate
 # Sums are taken within a block, then over blocks. These sizes, and not the workers, fix the order.
 _BLOCK_TOKENS = 400
 _WINDOW_TOKENS = 500_000
+
+_MANY_RULES = 50_000
 
 
 class Iteration(NamedTuple):
@@ -165,6 +168,8 @@ class _Counter:
         with self._lock:
             if self._current[0] != weights.iteration:
                 self._current = (weights.iteration, self.parser.with_weights(weights.logs))
+                if len(weights.logs) > _MANY_RULES:
+                    gc.collect()  # the last parser has cycles, and would linger for iterations
             return self._current[1]
 
     def __call__(self, block: list[_Entry], weights: _Weights) -> _Sums:

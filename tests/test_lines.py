@@ -75,8 +75,8 @@ def test_the_first_accent_may_come_very_late(encoding, open_):
     assert found[3000:] == TEXTS
 
 
-def test_a_file_is_judged_also_by_accents_that_come_much_later():
-    right = ["naïve", *["x" * 999] * 200, *TEXTS]  # alone, the first line passes for Baltic
+def test_one_accent_is_enough_to_go_by():
+    right = ["naïve", *["x" * 999] * 200, *TEXTS]
     assert texts(io.BytesIO("\n".join(right).encode("cp1252"))) == right
 
 
