@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import shutil
+import sys
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
@@ -67,10 +68,15 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
         raise PcfgcError(f"{name} is not {encoding} text ({error}); try --encoding") from None
 
 
+def open_bytes(path: FilePath) -> contextlib.AbstractContextManager[BinaryIO]:
+    return contextlib.nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb")
+
+
 def read_bytes(path: FilePath) -> bytes:
+    """The content of a file, or of standard input for the string `-`."""
     try:
-        with Path(path).open("rb") as file:
-            too_big = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
+        too_big = path != "-" and Path(path).stat().st_size > limits.FILE_BYTES
+        with open_bytes(path) as file:
             data = b"" if too_big else file.read(limits.FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         raise PcfgcError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None

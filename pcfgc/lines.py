@@ -4,16 +4,16 @@ import codecs
 import contextlib
 import io
 import itertools
+import os
 import re
 import select
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from pcfgc.batch import PAUSE, Pause
 from pcfgc.diagnostics import PcfgcError
-from pcfgc.files import FilePath, composed, detect_encoding
+from pcfgc.files import FilePath, composed, decode, detect_encoding, open_bytes
 
 LINE_CHARACTERS = 2**24
 
@@ -39,10 +39,8 @@ def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[Line]:
 
 
 def open_input(path: FilePath) -> contextlib.AbstractContextManager[io.BufferedIOBase]:
-    if path == "-":
-        return contextlib.nullcontext(cast(io.BufferedIOBase, sys.stdin.buffer))
     try:
-        return Path(path).open("rb")
+        return cast(contextlib.AbstractContextManager[io.BufferedIOBase], open_bytes(path))
     except (OSError, ValueError) as error:
         raise PcfgcError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
 
@@ -77,6 +75,15 @@ def line_of(number: int, text: str, encoding: str | None = "utf-8") -> Line:
     if _UNDECODED.search(text):
         return Line(number, "", f"the line is not {encoding} text; try --encoding")
     return Line(number, composed(text.removeprefix("\ufeff")))
+
+
+def line_of_argument(number: int, text: str, encoding: str | None) -> Line:
+    """From the command line. What the locale could not decode is read as a file would be."""
+    encoding = encoding or "utf-8"
+    if _UNDECODED.search(text):
+        with contextlib.suppress(PcfgcError, UnicodeError):
+            text = decode(os.fsencode(text), "the line", encoding)
+    return line_of(number, text, encoding)
 
 
 def count_lines(path: FilePath) -> int | None:

@@ -30,6 +30,8 @@ def locate(name: FilePath) -> Path:
     if len(path.parts) != 1 or (path.exists() and not path.is_dir()):
         return path
     bundled, stem = bundled_grammars(), path.name.removesuffix(".pcfg")
+    if stem not in bundled and Path(f"{path}.pcfg").is_file():
+        raise PcfgcError(f"there is no file {name}; did you mean {path}.pcfg?")
     if stem not in bundled and (near := nearest(stem, bundled, 0.7)):
         raise PcfgcError(f"there is no file {name}; did you mean the bundled grammar {near}?")
     return bundled.get(stem, path)
@@ -61,7 +63,7 @@ def format_of(
 
 def loads(text: str, format: str | None = None, *, plugins: Plugins | None = None) -> Grammar:
     """The grammar in a string."""
-    return _read(Source("<string>", text.encode(), "utf-8"), format, plugins)
+    return _read(Source("<string>", text.encode(errors="surrogatepass"), "utf-8"), format, plugins)
 
 
 def _source(path: FilePath, encoding: str | None, lexicon: FilePath | None) -> Source:
@@ -99,7 +101,8 @@ def _recognise(source: Source, formats: Catalogue[Format]) -> Format:
             return formats.create(name)
     best = max(scores.values())
     if best < 0.5:
-        return formats.create(names[0] if names else max(scores, key=scores.__getitem__))
+        likeliest = max(scores, key=scores.__getitem__) if best else "pcfg"
+        return formats.create(names[0] if names else likeliest)
     tied = [name for name, score in scores.items() if score > best - 1e-9]
     if len(tied) > 1:
         choices = " or ".join(f"--from {name}" for name in tied)

@@ -5,11 +5,13 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
 from pcfgc.diagnostics import GrammarError, PcfgcError
+from pcfgc.spelling import nearest
 
 _COMMANDS = (
     "check",
@@ -37,6 +39,15 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"pcfgc.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            near = nearest(args[0], _COMMANDS, 0.6)
+            hint = f"did you mean {near}?" if near else f"there are: {', '.join(_COMMANDS)}"
+            ctx.fail(f"there is no command {args[0]!r}; {hint}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         from pcfgc.cli.report import report, say
@@ -75,6 +86,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # The linear algebra here is small: BLAS threads would only spin beside the parser's own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.set_int_max_str_digits(0)  # counts of trees are exact, however long
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by whoever started the process
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

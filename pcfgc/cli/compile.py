@@ -5,6 +5,7 @@ import sys
 import click
 
 from pcfgc.cli.options import GrammarFile, grammar_options
+from pcfgc.cli.output import refuse_overwriting_grammar
 from pcfgc.cli.report import wants_colour
 from pcfgc.loading import dumps, save, writer_for
 from pcfgc.pipeline import CNF_PASSES, Step, compile, resolve_passes, supply
@@ -37,10 +38,12 @@ def command(
     writer = writer_for(output, to, plugins)
     steps = resolve_passes(CNF_PASSES if passes is None else passes, plugins)
     on_step = _show if show_passes else None
+    grammar = source.load()
+    refuse_overwriting_grammar(output)
     if passes is None and writer.name == "pcfgc":
-        grammar = supply(source.load(), plugins=plugins, on_step=on_step)
+        grammar = supply(grammar, plugins=plugins, on_step=on_step)
     else:
-        grammar = compile(source.load(), steps, on_step=on_step)
+        grammar = compile(grammar, steps, on_step=on_step)
     if output in (None, "-"):
         text = dumps(grammar, to or "pcfg", plugins=plugins)
         sys.stdout.write(printable(text) if sys.stdout.isatty() else text)

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -11,16 +12,22 @@ import attrs
 import click
 
 from pcfgc.batch import Pause, open_workers
-from pcfgc.cli.options import gathered
-from pcfgc.cli.output import Output, is_stream, open_stream
+from pcfgc.cli.options import Decorator, gathered
+from pcfgc.cli.output import (
+    Output,
+    is_stream,
+    open_stream,
+    refuse_overwriting,
+    refuse_overwriting_grammar,
+)
 from pcfgc.cli.progress import Bar
 from pcfgc.cli.records import Guarded, Job, Record, adopt
 from pcfgc.cli.report import say
 from pcfgc.cli.resume import ResumableFile, describe_run
 from pcfgc.diagnostics import PcfgcError
-from pcfgc.lines import Line, count_lines, line_of, lines_of, open_input
+from pcfgc.lines import Line, count_lines, line_of_argument, lines_of, open_input
 
-__all__ = ["Corpus", "Job", "Line", "Record", "cluster_option", "corpus_options"]
+__all__ = ["Corpus", "Job", "Line", "Record", "cluster_option", "corpus_options", "format_option"]
 
 
 @attrs.frozen
@@ -81,6 +88,8 @@ class Corpus:
             writer.write(footer)
             if finish:
                 output.write(_encoded(finish("".join(writer.held or ()))))
+        if output.failed and not writer.any_ok:
+            self._hint()
         click.get_current_context().exit(int(output.failed))
 
     def _check(self, can_resume: bool) -> None:
@@ -89,9 +98,17 @@ class Corpus:
         if self.resume and not can_resume:
             raise click.UsageError("this format is written all at once, and cannot be resumed")
         refuse_overwriting(self.input_file, self.output_file)
+        refuse_overwriting_grammar(self.output_file)
+
+    def _hint(self) -> None:
+        """Slips in the call that would make every sentence fail."""
+        if files := list(filter(os.path.isfile, self.sentences)):
+            say(f"hint: {files[0]} was taken as a sentence; to read the file, give -i {files[0]}")
+        elif len(self.sentences) > 1 and all(len(text.split()) == 1 for text in self.sentences):
+            say("hint: each word was taken as a sentence; put a sentence in quotes")
 
     def _lines(self, encoding: str | None, stack: contextlib.ExitStack) -> Iterator[Line | Pause]:
-        given = map(line_of, itertools.count(1), self.sentences)
+        given = (line_of_argument(n, text, encoding) for n, text in enumerate(self.sentences, 1))
         if self.sentences and self.input_file is None:
             return given
         path = "-" if self.input_file is None else self.input_file
@@ -105,13 +122,14 @@ class Corpus:
         return count and count + len(self.sentences)
 
 
-@attrs.frozen
+@attrs.define
 class _Writer:
     output: Output
     bar: Bar
     refused: Callable[[Line, str], str]
     held: list[str] | None
     """Where text is gathered, if it is not to be written yet."""
+    any_ok: bool = False
 
     def write(self, text: str) -> None:
         if self.held is None:
@@ -130,6 +148,7 @@ class _Writer:
         if self.held is None:
             self.output.end_record(line, ok)
         self.output.failed |= not ok
+        self.any_ok |= ok
         if note:
             self.output.flush()
             self.bar.clear()
@@ -154,10 +173,17 @@ def _encoded(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
-def refuse_overwriting(input_file: str | None, output_file: str | None) -> None:
-    paths = [Path(name) for name in (input_file, output_file) if name and name != "-"]
-    if len(paths) == 2 and all(map(Path.is_file, paths)) and paths[0].samefile(paths[1]):
-        raise PcfgcError(f"{output_file} is the input: writing to it would destroy it")
+def format_option(*formats: str) -> Decorator:
+    """`--format`, which is the first of these unless the output file's extension names another."""
+
+    def choose(ctx: click.Context, _: click.Parameter, given: str | None) -> str:
+        # click has dealt with the options that were given before it comes to a missing one.
+        extension = Path(ctx.params.get("output_file") or "").suffix.lower()[1:]
+        named = {"tex": "latex", "htm": "html", "gv": "dot"}.get(extension, extension)
+        return given or (named if named in formats else formats[0])
+
+    text = f"[default: by the extension of -o FILE, else {formats[0]}]"
+    return click.option("--format", type=click.Choice(formats), callback=choose, help=text)
 
 
 cluster_option = click.option(

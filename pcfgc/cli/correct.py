@@ -5,7 +5,7 @@ import json
 import attrs
 import click
 
-from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
+from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options, format_option
 from pcfgc.cli.options import (
     GrammarFile,
     ParserSettings,
@@ -44,7 +44,7 @@ def _was_grammatical(record: str) -> bool:
 @click.command("correct", cls=WithBackendOptions)
 @grammar_options
 @corpus_options
-@click.option("--format", type=click.Choice(["text", "jsonl"]), default="text", show_default=True)
+@format_option("text", "jsonl")
 @parser_options
 def command(source: GrammarFile, corpus: Corpus, settings: ParserSettings, format: str) -> None:
     """Mend sentences with the fewest insertions, deletions and replacements.

@@ -30,7 +30,8 @@ def command(
 ) -> None:
     """Score parsed trees against gold trees, as EVALB does.
 
-    An empty line in PARSED stands for a sentence without a parse.
+    An empty line in PARSED stands for a sentence without a parse. PARSED may be -, for standard
+    input, as from `pcfgc parse --format brackets`.
     """
     scores = evaluate(
         gold, parsed, max_length=max_length, punctuation=punctuation.split(), encoding=encoding

@@ -2,13 +2,14 @@
 
 import click
 
+from pcfgc.cli.arguments import WithTextArguments
 from pcfgc.cli.options import GrammarFile, grammar_options
 from pcfgc.inspection.explain import MOST_RULES, explain
 from pcfgc.inspection.text import explanation_text
 from pcfgc.pipeline import CNF_PASSES
 
 
-@click.command("explain")
+@click.command("explain", cls=WithTextArguments)
 @grammar_options
 @click.argument("target", nargs=-1, required=True, metavar="SYMBOL-OR-RULE")
 @click.option(

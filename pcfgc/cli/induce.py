@@ -1,12 +1,14 @@
 """`pcfgc induce`."""
 
 import sys
+from pathlib import Path
 
 import click
 
-from pcfgc.cli.corpus import refuse_overwriting
 from pcfgc.cli.options import gathered
+from pcfgc.cli.output import refuse_overwriting
 from pcfgc.treebank import Induction
+from pcfgc.treebank.reader import read_files
 
 induction_options = gathered(
     "induction",
@@ -47,6 +49,9 @@ def command(treebank: tuple[str, ...], output: str | None, induction: Induction)
     """Make a grammar from files or folders of bracketed trees."""
     for path in treebank:
         refuse_overwriting(path, output)
+        if output and Path(path).resolve() in Path(output).resolve().parents:
+            for name, _ in read_files(path, induction.encoding):
+                refuse_overwriting(name, output)
     if output in (None, "-"):
         sys.stdout.write(induction.text(treebank))
     else:

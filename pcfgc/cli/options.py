@@ -9,9 +9,10 @@ import attrs
 import click
 
 from pcfgc import limits
+from pcfgc.cli.arguments import WithTextArguments
 from pcfgc.cli.report import warn_briefly
 from pcfgc.grammar import Grammar
-from pcfgc.loading import load
+from pcfgc.loading import load, locate
 from pcfgc.parser import Parser
 from pcfgc.registry import Plugins
 
@@ -74,7 +75,10 @@ class GrammarFile:
         )
         if warn:
             warn_briefly(grammar)
-        click.get_current_context().meta["grammar"] = grammar  # for --resume
+        meta = click.get_current_context().meta
+        meta["grammar"] = grammar  # for --resume
+        parts = () if grammar.written.format == "pcfgc" else grammar.written.files
+        meta["grammar_files"] = [str(locate(self.path)), *(file.name for file in parts)]
         return grammar
 
 
@@ -99,6 +103,11 @@ class ParserSettings:
 
     def parser(self, source: GrammarFile, grammar: Grammar | None = None) -> Parser:
         options = click.get_current_context().meta.get(_BACKEND_OPTION, {})
+        for name in options:
+            owners = [offer.name for offer in source.plugins.backends if name in offer.options()]
+            if self.backend.partition("(")[0].strip() not in owners:
+                flag = "--" + name.replace("_", "-")
+                raise click.UsageError(f"{flag} needs --backend {' or '.join(owners)}")
         return Parser(
             source.load() if grammar is None else grammar,
             self.backend,
@@ -131,7 +140,7 @@ parser_options = gathered(
 )
 
 
-class WithBackendOptions(click.Command):
+class WithBackendOptions(WithTextArguments):
     """A command that also takes the options that backends declare, such as `--beam`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+import click
+
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.lines import Line
 
@@ -52,6 +54,18 @@ class Stream:
 def is_stream(path: str | None) -> bool:
     """Standard output, a device or a named pipe, as opposed to a file that can be replaced."""
     return path is None or path == "-" or (Path(path).exists() and not Path(path).is_file())
+
+
+def refuse_overwriting(input_file: str | None, output_file: str | None) -> None:
+    paths = [Path(name) for name in (input_file, output_file) if name and name != "-"]
+    if len(paths) == 2 and all(map(Path.is_file, paths)) and paths[0].samefile(paths[1]):
+        raise PcfgcError(f"{output_file} is the input: writing to it would destroy it")
+
+
+def refuse_overwriting_grammar(output_file: str | None) -> None:
+    """Call it once the grammar is loaded, when its imports and its lexicon are known."""
+    for path in click.get_current_context().meta.get("grammar_files", ()):
+        refuse_overwriting(path, output_file)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import click
 
-from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
+from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options, format_option
 from pcfgc.cli.options import (
     GrammarFile,
     ParserSettings,
@@ -90,7 +90,7 @@ def terminal_width() -> int:
 @click.option("--symbols", is_flag=True, help="Show symbols' full names, with their parameters.")
 @click.option("--chart", is_flag=True, help="Show the CYK chart.")
 @click.option("--trace", is_flag=True, help="Show Earley's sets.")
-@click.option("--format", type=click.Choice(FORMATS), default="text", show_default=True)
+@format_option(*FORMATS)
 @click.option("-v", "--verbose", is_flag=True, help="Say which backend parsed each sentence.")
 @parser_options
 def command(

@@ -6,7 +6,8 @@ import math
 import attrs
 import click
 
-from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options
+from pcfgc.cli.arguments import WithTextArguments
+from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options, format_option
 from pcfgc.cli.options import GrammarFile, grammar_options, memory_option
 from pcfgc.lm import LanguageModel, Scores
 from pcfgc.lm.records import TSV_HEADER, as_jsonl, as_text, as_tsv
@@ -38,12 +39,10 @@ def _has_inside(record: str) -> bool:
     return json.loads(record)["inside"] is not None
 
 
-@click.command("surprisal")
+@click.command("surprisal", cls=WithTextArguments)
 @grammar_options
 @corpus_options
-@click.option(
-    "--format", type=click.Choice(["text", "tsv", "jsonl"]), default="text", show_default=True
-)
+@format_option("text", "tsv", "jsonl")
 @click.option("--end", "with_end", is_flag=True, help="In tsv, add a row for each sentence's end.")
 @memory_option
 def command(

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pcfgc.cli.corpus import cluster_option, refuse_overwriting
+from pcfgc.cli.corpus import cluster_option
 from pcfgc.cli.options import (
     GrammarFile,
     ParserSettings,
@@ -15,6 +15,7 @@ from pcfgc.cli.options import (
     grammar_options,
     parser_options,
 )
+from pcfgc.cli.output import refuse_overwriting
 from pcfgc.cli.progress import Bar
 from pcfgc.cli.report import say
 from pcfgc.diagnostics import PcfgcError
