@@ -89,6 +89,12 @@ def read_text(path: FilePath, encoding: str | None = None) -> str:
     return decode(read_bytes(path), str(path), encoding)
 
 
+def refuse_protected(path: FilePath) -> None:
+    """Replacing a file needs only its folder's permission, and so would ignore the file's own."""
+    if Path(path).is_file() and not Path(path).stat().st_mode & 0o222:
+        raise PcfgcError(f"cannot write {path}: it is read-only")
+
+
 @contextlib.contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once the block has ended without an error."""
@@ -98,6 +104,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             with target.open("wb") as device:
                 yield device
             return
+        refuse_protected(path)
         target = target.resolve()
         draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
         try:

@@ -51,7 +51,7 @@ def lines_of(
     """The lines, with a `PAUSE` wherever the next may be a while in coming."""
     name = "standard input" if path == "-" else str(path)
     head = stream.read1(_BLOCK_BYTES)
-    while len(head) < 4 and not {10, 13} & set(head) and (more := stream.read1(_BLOCK_BYTES)):
+    while 0 < len(head) < 4 and not {10, 13} & set(head) and (more := stream.read1(_BLOCK_BYTES)):
         head += more
     encoding = encoding or _wide_encoding(head, name)
     guess = None if encoding else _Guess(name)

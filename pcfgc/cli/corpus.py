@@ -76,6 +76,8 @@ class Corpus:
                     inputs = adopt(lines, self.output_file, header, was_ok)
 
             is_typed = not (self.sentences or self.input_file) and sys.stdin.isatty()
+            if is_typed:
+                say("Type a sentence on each line; Ctrl-D ends.")
             bar = stack.enter_context(Bar(self._count, not (self.to_terminal or is_typed)))
             guarded = Guarded(job, self.cluster is not None)
             workers = stack.enter_context(open_workers(guarded, self.jobs, self.cluster))

@@ -22,6 +22,7 @@ import click
 from pcfgc.batch import PAUSE, Pause
 from pcfgc.cli.report import say
 from pcfgc.diagnostics import PcfgcError
+from pcfgc.files import refuse_protected
 from pcfgc.grammar import Grammar
 from pcfgc.lines import Line
 
@@ -84,6 +85,7 @@ class ResumableFile:
     """
 
     def __init__(self, path: str, run: Run, resume: bool) -> None:
+        refuse_protected(path)
         self._name, self._run = path, run
         self._target = Path(path).resolve()
         self._draft, self._journal = (

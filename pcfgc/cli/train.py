@@ -19,6 +19,7 @@ from pcfgc.cli.output import refuse_overwriting
 from pcfgc.cli.progress import Bar
 from pcfgc.cli.report import say
 from pcfgc.diagnostics import PcfgcError
+from pcfgc.files import refuse_protected
 from pcfgc.grammar import Grammar
 from pcfgc.lines import count_lines
 from pcfgc.loading import dumps, save, writer_for
@@ -99,6 +100,7 @@ def command(
 def _check_output(output: str, source: GrammarFile) -> None:
     """Before the work, and not after it."""
     writer_for(output, None, source.plugins)
+    refuse_protected(output)
     path = Path(output)
     if path.is_dir():
         raise PcfgcError(f"cannot write {output}: it is a folder")

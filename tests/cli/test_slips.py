@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import pcfgc
+from tests.cli.processes import PATIENCE_SECONDS
 
 GRAMMAR = '%import "words.pcfg"\n%start S\nS -> W S | W\n'
 WORDS = 'W -> "a" | "é" | "-" | "-1" | "-o" | "--" | "-LRB-"\n'
@@ -48,6 +49,15 @@ def test_the_grammar_is_not_written_over(command, output, run):
     done = run(command, "g.pcfg", "-o", output, input="a\n")
     assert (done.exit_code, Path(output).read_bytes()) == (2, before)
     assert "is the input" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["parse", "compile", "train"])
+def test_a_read_only_file_is_not_replaced(command, run):
+    Path("kept").write_text("old")
+    Path("kept").chmod(0o444)
+    done = run(command, "g.pcfg", "-o", "kept", input="a\n")
+    assert (done.exit_code, done.stderr) == (2, "error: cannot write kept: it is read-only\n")
+    assert Path("kept").read_text() == "old"
 
 
 def test_trees_in_a_folder_are_not_written_over(run):
@@ -122,6 +132,16 @@ def test_arguments_that_the_locale_cannot_decode(run):
 def test_an_unreadable_grammar_is_not_taken_for_a_stored_one(content, encoding, message, run):
     Path("g.txt").write_bytes(content)
     assert message in run("check", "g.txt", *encoding).stderr
+
+
+def test_a_terminal_is_told_to_type_and_one_ctrl_d_ends(spawn):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"\x04")
+    done = spawn("parse", "g.pcfg", stdin=terminal, timeout=PATIENCE_SECONDS)
+    os.close(keyboard)
+    os.close(terminal)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stderr.startswith("Type a sentence")
 
 
 def test_closed_streams_are_empty_ones(spawn):
