@@ -11,6 +11,7 @@ _DENSE_SIZE = 400
 _SERIES_TERMS = 400
 _ROUNDING = 1e-12
 _NEWTON_STEPS = 200
+_RUNAWAY = 1e9
 
 
 class System(NamedTuple):
@@ -97,11 +98,12 @@ def sum_in_cycle(system: System) -> Floats:
     values: Floats = best_in_cycle(system)[0]
     if np.isinf(values).any():
         return infinite
+    values = _climb(system, values)
     is_linear = bool((np.diff(system.tail_edges) > 0).all())
     earlier = np.inf
     for _ in range(_NEWTON_STEPS):
         # Unknowns are measured in their current values, which keeps every number near 1.
-        shares = np.exp(system.terms(values) - values[system.heads])
+        shares = np.exp(np.minimum(system.terms(values) - values[system.heads], 700))
         residual = sum_by(system.heads, shares, system.size) - 1
         error, noise = np.abs(residual).max(), 2e-15 * (1 + np.abs(values).max())
         step, spread = _solve_tangent(
@@ -120,6 +122,22 @@ def sum_in_cycle(system: System) -> Floats:
     raise PcfgcError(f"the weights of a cycle of {system.size} symbols did not converge")
 
 
+def _climb(system: System, values: Floats) -> Floats:
+    """Iterate f from below until it gains little, or is seen to diverge.
+
+    A sum may be any number of times its best term, which Newton would take for divergence.
+    """
+    rows = system.heads[system.tail_edges]
+    for _ in range(system.size - 1):
+        terms = system.terms(values)
+        if (log_sum_by(rows, terms[system.tail_edges], system.size) >= values).all():
+            break  # the spectral radius has reached 1
+        last, values = values, log_sum_by(system.heads, terms, system.size)
+        if not 1 / system.size < (values - last).max() < _RUNAWAY:
+            break
+    return values
+
+
 def _solve_tangent(system: System, shares: Floats, right: Floats) -> Floats:
     rows = system.heads[system.tail_edges]
     return solve_linear(system.size, rows, system.tails, shares[system.tail_edges], right)
@@ -127,7 +145,10 @@ def _solve_tangent(system: System, shares: Floats, right: Floats) -> Floats:
 
 def _has_mass_one(system: System) -> bool:
     """Proper, with spectral radius at most 1. Newton alone stalls near 1e-8 where it equals 1."""
-    if np.abs(log_sum_by(system.heads, system.weights, system.size)).max() > _ROUNDING:
+    error = np.abs(log_sum_by(system.heads, system.weights, system.size)).max()
+    way_out = np.delete(system.weights, system.tail_edges).max()
+    # In x = x + 1e-20 the sum is 1 only because rounding hides the way out.
+    if error > _ROUNDING or way_out < np.log(max(1000 * error, 1e-15)):
         return False
     damped = np.exp(system.weights) * (1 - 100 * _ROUNDING)
     return bool((_solve_tangent(system, damped, np.ones(system.size)) > 0).all())

@@ -91,3 +91,19 @@ def test_newton_stops_at_the_rounding_noise_of_long_sums(seed):
         ]
         lines.append(f'N{a} -> "x" [0.95]')
     assert mass("\n".join(lines)) == pytest.approx((1 - math.sqrt(1 - 0.76)) / 0.4, rel=1e-12)
+
+
+@pytest.mark.parametrize("rungs", [60, 1100])
+@pytest.mark.parametrize("back", ["A0", "A0 A0"])
+def test_a_cycle_whose_sum_dwarfs_its_best_tree(rungs, back):
+    ladder = "".join(f'A{n} -> A{n + 1} "a" [.5] | A{n + 1} "b" [.5]\n' for n in range(rungs))
+    right = 0.25 if back == "A0" else 1 - math.sqrt(0.75)
+    assert mass(f'{ladder}A{rungs} -> {back} [.5] | "x" [.125]') == pytest.approx(right, rel=1e-9)
+    assert mass(f'{ladder}A{rungs} -> {back} [1.5] | "x" [.5]') == math.inf
+
+
+def test_a_way_out_that_rounding_hides_does_not_make_a_cycle_proper():
+    assert mass('S -> S "a" [1] | "x" [1e-20]') == math.inf
+    assert mass('S -> S "a" [0.9999999999999] | "x" [1e-13]') == 1
+    with pytest.raises(pcfgc.GrammarError, match="infinite weight"):
+        pcfgc.loads('S -> E "x"\nE -> E [1] | ε [1e-20]')
