@@ -168,6 +168,11 @@ class Grammar:
         logs = floats(weights).copy()
         if logs.shape != (len(self.source),) or not (logs < np.inf).all():
             raise PcfgcError(f"expected {len(self.source)} log weights, none infinite or NaN")
+        if self is not self.source and (logs[self.source.weights == -np.inf] > -np.inf).any():
+            raise PcfgcError(
+                "a rule of weight 0 cannot come back in a compiled grammar, as passes leave it "
+                "out: compile grammar.source.with_weights(...) instead"
+            )
         grammar = evolve(self.source, origin=evolve(self.written, weights=logs))
         for stage in self.stages[1:]:
             assert isinstance(stage.origin, Derived)

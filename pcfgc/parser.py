@@ -1,6 +1,6 @@
 """A grammar, compiled for one backend and ready for sentences."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from pcfgc.backend import Backend, Chart
 from pcfgc.batch import ordered_map
 from pcfgc.checks.errors import require_meaning
 from pcfgc.diagnostics import PcfgcError, PluginError
+from pcfgc.extensions import Pass
 from pcfgc.files import composed
 from pcfgc.grammar import Grammar
 from pcfgc.lattice import Lattice
@@ -59,6 +60,8 @@ class Parser:
         if not all(step.keeps_weights for step in self.passes):
             require_meaning(self._given)
         self.compiled = supply(self._given, self.backend.needs, self.plugins)
+        if not _surely_converges(self.compiled):
+            require_meaning(self._given)  # loading checks too, but weights may have changed since
         self.scanner = Scanner(grammar, self.plugins)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -108,11 +111,10 @@ class Parser:
 
         Passes run again only if one changes weights on purpose, or a rule switched off comes back.
         """
-        grammar = self.grammar.with_weights(weights)
-        require_meaning(grammar.source)
-        revived = (self.grammar.source.weights == -np.inf) & (grammar.source.weights > -np.inf)
-        if revived.any() or not _keeps_weights(self.compiled) or "proper" in self.backend.needs:
-            return self._recompiled(grammar.source)
+        source = require_meaning(self.grammar.source.with_weights(weights))
+        revived = (self.grammar.source.weights == -np.inf) & (source.weights > -np.inf)
+        if revived.any() or self._reweighting or "proper" in self.backend.needs:
+            return self._recompiled(source)
         parser = object.__new__(Parser)
         kept = (
             "plugins",
@@ -124,7 +126,8 @@ class Parser:
             "tree_maker",
         )
         vars(parser).update({name: getattr(self, name) for name in kept})
-        parser.grammar, parser.compiled = grammar, self.compiled.with_weights(weights)
+        parser.compiled = self.compiled.with_weights(weights)
+        parser.grammar = parser.compiled.stages[len(self.grammar.stages) - 1]
         parser._given = parser.compiled.stages[len(self._given.stages) - 1]
         return parser
 
@@ -183,12 +186,22 @@ class Parser:
         parser.source_rules = self.source_rules
         return parser
 
+    @property
+    def _reweighting(self) -> list[str | Pass]:
+        """The passes that the answers depend on: all up to the last that changes weights."""
+        steps: list[tuple[str | Pass, bool]] = [
+            (stage.origin.made_by, stage.origin.keeps_weights)
+            for stage in self.grammar.stages
+            if isinstance(stage.origin, Derived)
+        ]
+        steps += [(step, step.keeps_weights) for step in self.passes]
+        while steps and steps[-1][1]:
+            steps.pop()
+        return [step for step, _ in steps if step]
+
     def _recompiled(self, source: Grammar) -> "Parser":
-        """A parser for a changed source grammar, after the passes that this one's went through."""
-        earlier = [] if _keeps_weights(self.grammar) else _origins(self.grammar)
-        return self._sibling(
-            source, self.backend, [*(origin.made_by for origin in earlier), *self.passes]
-        )
+        """A parser for a changed source. Other passes could only fail on it, as `normalize` may."""
+        return self._sibling(source, self.backend, self._reweighting)
 
     def _sibling(self, grammar: Grammar, backend: Backend, passes: Passes) -> "Parser":
         return Parser(
@@ -196,12 +209,9 @@ class Parser:
         )
 
 
-def _origins(grammar: Grammar) -> Sequence[Derived]:
-    return [stage.origin for stage in grammar.stages if isinstance(stage.origin, Derived)]
-
-
-def _keeps_weights(grammar: Grammar) -> bool:
-    return all(origin.keeps_weights for origin in _origins(grammar))
+def _surely_converges(grammar: Grammar) -> bool:
+    is_acyclic = grammar.properties.epsilon_free and grammar.properties.unit_acyclic
+    return is_acyclic and len(grammar) > 0 and bool((grammar.weights < np.inf).all())
 
 
 def _resolve_backend(

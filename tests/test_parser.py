@@ -135,3 +135,41 @@ def test_a_tree_of_exponential_size_is_refused(monkeypatch):
     result = pcfgc.Parser(pcfgc.loads(text)).parse("x")
     assert (result.best, result.inside, result.count) == (None, 0, 1)
     assert "limit" in result.error
+
+
+def test_tags_are_read_after_normalizing():
+    grammar, text = pcfgc.load("telescope"), "I saw a/Det yak/N"
+    right = math.log(0.3 * 0.7 * 0.8 * 0.5)
+    assert pcfgc.Parser(grammar, passes="normalize").parse_tagged(text).inside == pytest.approx(
+        right
+    )
+
+
+class DropRare(Pass):
+    keeps_weights = False
+
+    def apply(self, grammar):
+        new = Rewrite(grammar)
+        new.drop(grammar.weights < math.log(0.2))
+        return new.finish()
+
+
+def test_new_weights_go_through_a_pass_that_left_the_old_ones_alone():
+    parser = pcfgc.Parser(pcfgc.loads('S -> "a" | "b"'), passes=DropRare)
+    changed = parser.with_weights(np.log([0.9, 0.1]))
+    assert (parser.parse("b").count, changed.parse("b").count) == (1, 0)
+
+
+def test_a_rule_that_passes_left_out_comes_back_only_by_compiling_again():
+    compiled = pcfgc.compile(pcfgc.loads('S -> "a" [0] | "b" [1]'))
+    with pytest.raises(pcfgc.PcfgcError, match="cannot come back"):
+        compiled.with_weights([0, 0])
+    assert pcfgc.Parser(compiled).with_weights([0, 0]).parse("a").inside == 0
+
+
+@pytest.mark.parametrize(
+    ("logs", "cause"), [([0.1, 0], "infinite weight"), ([-1, -np.inf], "derives no sentence")]
+)
+def test_weights_without_a_meaning_are_refused(logs, cause):
+    with pytest.raises(pcfgc.GrammarError, match=cause):
+        pcfgc.Parser(pcfgc.loads('S -> S | "x"').with_weights(logs))
