@@ -34,7 +34,7 @@ def write_stored(grammar: Grammar) -> bytes:
             "labelled": ints([index for index, s in enumerate(symbols) if s.alias is not None]),
             "labels": [symbol.alias for symbol in symbols if symbol.alias is not None],
             "files": [
-                {"name": file.name.removeprefix(prefix), "text": file.text.encode()}
+                {"name": _spelled(file.name.removeprefix(prefix)), "text": file.text.encode()}
                 for file in written.files
             ],
             "notes": [_note_fields(note, prefix) for note in written.notes],
@@ -44,8 +44,14 @@ def write_stored(grammar: Grammar) -> bytes:
 
 
 def _note_fields(note: Diagnostic, prefix: str) -> dict[str, Any]:
-    span = note.span and evolve(note.span, file=note.span.file.removeprefix(prefix))
-    return asdict(evolve(note, span=span, hint=note.hint and note.hint.replace(prefix, "")))
+    span = note.span and evolve(note.span, file=_spelled(note.span.file.removeprefix(prefix)))
+    hint = note.hint and _spelled(note.hint.replace(prefix, ""))
+    return asdict(evolve(note, span=span, hint=hint))
+
+
+def _spelled(text: str) -> str:
+    """A file's name may have bytes that are not text, which the header cannot hold."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _stage_fields(stage: Grammar) -> dict[str, Any]:

@@ -143,3 +143,14 @@ def test_resealed_mutations_load_and_parse_or_fail_cleanly(tmp_path):
         except pcfgc.PcfgcError:
             refused += 1
     assert 20 < refused < 120
+
+
+def test_a_source_whose_name_is_not_text(tmp_path):
+    source = tmp_path / "caf\udce9.pcfg"
+    try:
+        source.write_text('S -> "a" [0.5]\nS -> "a" [0.5]\n')  # the repeat leaves a note
+    except (OSError, UnicodeError):
+        pytest.skip("the file system takes only text for names")
+    pcfgc.save(pcfgc.load(source), tmp_path / "g.pcfgc")
+    written = pcfgc.load(tmp_path / "g.pcfgc").written
+    assert written.files[0].name == written.notes[0].span.file == "caf\\udce9.pcfg"
