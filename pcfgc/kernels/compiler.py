@@ -14,16 +14,16 @@ from pcfgc.kernels import intrinsics
 from pcfgc.kernels.jit import Function, globals_used, specialise
 
 # Kernels allocate nothing, so they can do without reference counts on every array they touch.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def compile_kernel(function: Function, bindings: Mapping[str, object]) -> Function:
+def compile_kernel(function: Function, bindings: Mapping[str, object], brief: bool) -> Function:
     helpers: dict[Function, Function] = {}
     copy = specialise(function, bindings, _compile_helper, helpers)
     # Numba names its cache files after this, and by itself misses edits to helpers.
     copy.__qualname__ = f"{function.__name__}_{_fingerprint([function, *helpers], bindings)}"
     copy.__dict__["announce"] = True
-    compiled = numba.njit(**_OPTIONS)(copy)
+    compiled = numba.njit(**_OPTIONS, nogil=not brief)(copy)
     with contextlib.suppress(RuntimeError):  # no folder is writable
         compiled._cache = _QuickCache(copy)
     return compiled  # type: ignore[no-any-return]

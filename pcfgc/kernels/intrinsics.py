@@ -96,6 +96,13 @@ def _store(builder: Any, data: Any, slot: Any, vector: Any) -> None:
     builder.store(vector, _address(builder, data, slot, _DOUBLES), align=8)
 
 
+def _prefetch(builder: Any, data: Any, slot: Any) -> None:
+    address = builder.bitcast(_address(builder, data, slot, _DOUBLES), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, _INDEX(0), _INDEX(2), _INDEX(1)])  # to read, into L2, as data
+
+
 def _flag_bits(builder: Any, data: Any, word: Any) -> Any:
     flags = builder.load(_address(builder, data, word, _FLAGS), align=1)
     return _bits(builder, builder.icmp_unsigned("!=", flags, _FLAGS(None)))
@@ -114,6 +121,7 @@ def _on_bits(emit: Callable[..., Any]) -> Any:
 
 load = intrinsic(lambda _, array, slot: _typed(_VECTOR, (array, types.int64), _load))
 store = intrinsic(lambda _, array, slot, x: _typed(types.void, (array, types.int64, x), _store))
+prefetch = intrinsic(lambda _, array, slot: _typed(types.void, (array, types.int64), _prefetch))
 splat = intrinsic(lambda _, value: _typed(_VECTOR, (types.float64,), _splat))
 lanes_add = _lanewise(lambda builder, a, b: builder.fadd(a, b))
 lanes_multiply = _lanewise(lambda builder, a, b: builder.fmul(a, b))

@@ -31,13 +31,15 @@ class Kernel:
     """A kernel, with the global names in `bindings` replaced in it and in all that it calls.
 
     Bindings specialise one source for several semirings or charts. Unlike a closure or a
-    function argument, they leave Numba's cache working.
+    function argument, they leave Numba's cache working. A `brief` kernel keeps Python's global
+    lock, as getting it back from another thread would take longer than the kernel does.
     """
 
     _uncompiled_seconds: ClassVar[float] = 0.0
     _lock: ClassVar[threading.Lock] = threading.Lock()
 
-    def __init__(self, function: Function, **bindings: object) -> None:
+    def __init__(self, function: Function, brief: bool = False, **bindings: object) -> None:
+        self._brief = brief
         self._function = function
         self._bindings = bindings
         self._plain: Function | None = None
@@ -52,7 +54,9 @@ class Kernel:
 
             with self._lock:
                 Kernel._uncompiled_seconds = max(Kernel._uncompiled_seconds, _PATIENCE_SECONDS)
-                self._compiled = self._compiled or compile_kernel(self._function, self._bindings)
+                self._compiled = self._compiled or compile_kernel(
+                    self._function, self._bindings, self._brief
+                )
         return self._compiled(*arguments)
 
     def _worth_compiling(self, steps: float) -> bool:

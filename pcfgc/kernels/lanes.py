@@ -40,6 +40,11 @@ def store(array: Buffer, slot: int, vector: Vector) -> None:
 
 
 @primitive
+def prefetch(array: Buffer, slot: int) -> None:
+    """Start to bring a slot into the cache. It need not exist."""
+
+
+@primitive
 def splat(value: float) -> Vector:
     return [value] * LANES
 

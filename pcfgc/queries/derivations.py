@@ -162,7 +162,7 @@ def _take(
     return len(losses), 0
 
 
-_TAKE = Kernel(_take)
+_TAKE = Kernel(_take, brief=True)
 
 
 class Batch(NamedTuple):

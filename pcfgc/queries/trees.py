@@ -63,7 +63,7 @@ def _share(
     return size
 
 
-_SHARE = Kernel(_share)
+_SHARE = Kernel(_share, brief=True)
 
 
 class TreeMaker:

@@ -163,3 +163,14 @@ def test_a_huge_ambiguous_sentence_is_refused_long_before_its_chart_fills():
     result = pcfgc.Parser(pcfgc.loads('S -> S S | "x"')).parse(["x"] * 100_000)
     assert result.best is None
     assert "memory limit" in result.error
+
+
+def test_a_pruned_tree_has_the_weight_claimed():
+    rng, names = random.Random(0), "ABCDEFGH"
+    sides = [*names, *(f"{b} {c}" for b in names for c in names), '"x"', '"y"', '"z"']
+    rules = [f"{a} -> {side} [{rng.random() ** 8}]" for a in names for side in sides]
+    grammar = pcfgc.loads("%weights counts\n" + "\n".join(rules))
+    parser = pcfgc.Parser(grammar, "pruned-cyk", threshold=1.5)
+    for _ in range(60):
+        for parse in parser.parse(rng.choices("xyz", k=rng.randint(5, 20))).k_best(3):
+            assert parse.logprob == pytest.approx(grammar.weights[parse.rules].sum())

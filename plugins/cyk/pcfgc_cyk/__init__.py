@@ -36,7 +36,7 @@ class PrunedCyk(Cyk):
     automatic = False
 
     beam: int = field(
-        default=200, validator=validators.gt(0), metadata={"help": "Symbols kept in a cell."}
+        default=500, validator=validators.gt(0), metadata={"help": "Symbols kept in a cell."}
     )
     threshold: float = field(
         default=10.0,

@@ -18,6 +18,7 @@ from pcfgc.kernels.lanes import (
     load,
     log_add,
     lowest_bit,
+    prefetch,
     splat,
     store,
 )
@@ -75,13 +76,14 @@ def _fill(
             row = column_of(columns.length, block, end) * tables.words
             live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
             if PRUNE:
-                prune_symbols(tables, scratch, beam, live)
-                live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
+                live = prune_symbols(tables, scratch, beam, live)
             _keep_safe(scratch, 0, live)
-            symbols = live
             if end < columns.length:
                 rules = _list_rules(tables, arcs, scratch, beam, live, end)
-                _hang_hooks(tables, weights, scratch, rules)
+                _hang_hooks(tables, weights, columns, scratch, rules)
+            if PRUNE:
+                live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
+            symbols = live
             live = _list_live(
                 tables, columns, scratch, row, tables.symbol_words, tables.words, live
             )
@@ -103,6 +105,7 @@ def _finish_cell(
                 dense[place] = plus(dense[place], times(arcs.weight[arc], weights.word[rule]))
                 flags[tables.word_parent[rule]] = 1
     first = last = scratch.used[1]
+    top, floor = -math.inf, ZERO
     for word in range((tables.inner + WORD - 1) // WORD):
         bits = flag_bits(flags, word)
         while bits:
@@ -111,7 +114,10 @@ def _finish_cell(
             if child >= tables.inner:
                 break
             score = dense[child * LANES + lane]
-            if score > ZERO:
+            if PRUNE:
+                top = max(top, score + beam.outside[child])
+                floor = top - beam.threshold - beam.outside[child]
+            if score > floor:
                 score = max(score, 1 / SAFE) if ZERO == 0 else score  # as `_keep_safe` will
                 for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
                     parent = tables.unit_parent[rule] + 0  # signed, like the rest
@@ -124,7 +130,7 @@ def _finish_cell(
                     last += 1
             bits &= bits - 1
     if PRUNE:
-        last = prune_right_children(columns, beam, first, last)
+        last = prune_right_children(columns, beam, first, last, top)
     cell = cell_of(start, end)
     columns.cells[cell], columns.cells[cell + 1], scratch.used[1] = first, last, last
 
@@ -203,9 +209,12 @@ def _note_tag(tables: Tables, scratch: Scratch, pending: int, tag: int) -> int:
     return pending + 1
 
 
-def _hang_hooks(tables: Tables, weights: Numbers, scratch: Scratch, rules: int) -> None:
-    dense = scratch.dense
+def _hang_hooks(
+    tables: Tables, weights: Numbers, columns: Columns, scratch: Scratch, rules: int
+) -> None:
+    dense, free = scratch.dense, scratch.used[0]
     for index in range(rules):
+        prefetch(columns.vectors, free + (index >> 1))  # or `_pack` would wait for memory
         rule = scratch.rules[index]
         hook = tables.pair_hook[rule]
         hung = lanes_times(load(dense, tables.pair_left[rule]), splat(weights.pair[rule]))

@@ -118,7 +118,9 @@ def list_symbols(
     slots = np.arange(len(column)) + (firsts - np.cumsum(sizes) + sizes)[column]
     chosen = wanted[columns.owners[slots]]
     slots, column = slots[chosen], column[chosen]
-    live, lanes = np.nonzero(vectors.reshape(-1, LANES)[slots] > zero)
-    slots, column = slots[live], column[live]
-    starts = np.repeat(lows, length - lows)[column] + lanes
-    return slots * LANES + lanes, np.stack([columns.owners[slots], starts, ends[column]], 1)
+    live = np.flatnonzero(vectors.reshape(-1, LANES).take(slots, 0) > zero)
+    rows, lanes = live >> 3, live & 7
+    items = np.empty((3, len(live)), np.int64)
+    items[0], items[2] = columns.owners[slots][rows], ends[column][rows]
+    items[1] = np.repeat(lows, length - lows)[column][rows] + lanes
+    return slots[rows] * LANES + lanes, items.T

@@ -43,20 +43,17 @@ def estimate_outside(grammar: Grammar) -> Floats:
     return np.nan_to_num(outside, nan=0.0, posinf=0.0, neginf=-750.0)
 
 
-def prune_right_children(columns: Columns, beam: Beam, first: int, last: int) -> int:
+def prune_right_children(columns: Columns, beam: Beam, first: int, last: int, top: float) -> int:
     """Keep those of a cell's right children that are near the best. Returns their new end."""
-    symbols, scores, top = columns.right_symbols, columns.right_scores, -math.inf
-    for right in range(first, last):
-        top = max(top, scores[right] + beam.outside[symbols[right]])
-    kept = first
+    symbols, scores, kept = columns.right_symbols, columns.right_scores, first
     for right in range(first, last):
         symbols[kept], scores[kept] = symbols[right], scores[right]
         kept += scores[right] + beam.outside[symbols[right]] >= top - beam.threshold
     return kept
 
 
-def prune_symbols(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> None:
-    """Set each lane's floor, and drop what lies below it, but for what something may rest on."""
+def prune_symbols(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> int:
+    """Set each lane's floor, and keep in `scratch.live` what is above it. Returns how many."""
     dense, tops = scratch.dense, splat(-1e300)
     for index in range(live):
         symbol = scratch.live[index]
@@ -64,11 +61,12 @@ def prune_symbols(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> No
     store(scratch.lanes, 0, lanes_add(tops, splat(-beam.threshold)))
     live = _drop_below_floors(tables, scratch, beam, live)
     if live > beam.size and _raise_floors(scratch, beam, live):
-        _drop_below_floors(tables, scratch, beam, live)
+        live = _drop_below_floors(tables, scratch, beam, live)
+    return live
 
 
 def _drop_below_floors(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> int:
-    """Returns how many symbols stay in `scratch.live`."""
+    """Inner symbols leave the list but stay in the chart: something may rest on them already."""
     dense, floors, kept = scratch.dense, load(scratch.lanes, 0), 0
     for index in range(live):
         symbol = scratch.live[index]

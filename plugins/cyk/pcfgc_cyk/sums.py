@@ -64,8 +64,8 @@ def plain_marginals(space: Workspace, arcs: Arcs, wanted: Bools | None) -> Margi
     places, items = list_symbols(
         engine.tables, space.columns, outside.vectors, 0.0, wanted[engine.symbols]
     )
-    used = space.columns.vectors[places] > 0
-    places, items = places[used], items[used]
+    if not (used := space.columns.vectors[places] > 0).all():
+        places, items = places[used], items.T.compress(used, 1).T
     lifts = scaled.lift[items[:, 2]] - scaled.lift[items[:, 1]]
     inside, above = np.log(space.columns.vectors[places]), np.log(outside.vectors[places])
     return Marginals(total, rule_uses, items, inside - lifts, above + lifts + total)

@@ -42,7 +42,9 @@ def _list_ways(
     chart: Filled, symbol: int, start: int, end: int, margin: float, ways: Buffer, scores: Buffer
 ) -> int:
     tables, down, weights, arcs, _, columns = chart
-    floor, count = max(_score(chart, symbol, start, end) - margin, -1e308), 0
+    # After pruning, a way may beat the item's score, which is what its parents were given.
+    ceiling = _score(chart, symbol, start, end)
+    floor, count = max(ceiling - margin, -1e308), 0
     for arc in range(arcs.first[start], arcs.first[start + 1]):
         if arcs.end[arc] == end:
             terminal = arcs.terminal[arc]
@@ -53,7 +55,7 @@ def _list_ways(
     for index in range(down.unit_first[symbol], down.unit_first[symbol + 1]):
         rule, child = down.unit_rule[index], down.unit_child[index]
         score = _score(chart, child, start, end) + weights.unit[rule]
-        if score >= floor:
+        if floor <= score <= ceiling:
             count = put_way(
                 ways, scores, count, score, (down.ids.unit[rule], child, start, end, -1, 0, 0)
             )
@@ -70,7 +72,7 @@ def _list_ways(
                         rule = down.pair_rule[at]
                         left = tables.pair_left[rule] + 0
                         score = _score(chart, left, start, split) + weights.pair[rule]
-                        if score + rest >= floor:
+                        if floor <= score + rest <= ceiling:
                             way = (down.ids.pair[rule], left, start, split, wanted, split, end)
                             if down.mirrored:
                                 way = (way[0], wanted, split, end, left, start, split)

@@ -17,8 +17,8 @@ class Engine:
         self.grammar = grammar
         self.latest = threading.local()
         """Each thread's scratch, and its last sets, which the next query probably wants too."""
-        self.rows_a_token = 4.0
-        """How much room the last sentence needed, as a first guess for the next."""
+        self.last_size = (1, 4)
+        """The last sentence's length and rows, from which to guess the room for the next."""
         self.inner_rules = int((~grammar.is_lexical).sum())
 
     @cached_property

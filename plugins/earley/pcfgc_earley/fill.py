@@ -41,6 +41,7 @@ from pcfgc_earley.layout import (
 )
 
 _SHORTEST_JUMP = 4
+_FEW_WAITERS = 2000
 
 # Columns of `Scratch.by_symbol`: whether it can start here, its rules that can, and its queue here.
 _CAN_START, _FIRST_RULE, _HAS_QUEUE, _QUEUE = range(4)
@@ -53,6 +54,7 @@ class Scratch(NamedTuple):
     corners: Buffer
     next_rule: Buffer
     by_hook: Buffer  # a mark, and the waiter
+    recent: Buffer  # items that may end here, by a hash
     heap_keys: Buffer
     heap_values: Buffer
 
@@ -64,7 +66,7 @@ def _fill(
     """Go on until the end or `most_steps`. At `open_at` any token may come. False: out of room."""
     counts = sets.counts
     while counts[POSITION] <= sets.length and counts[STEPS] < most_steps:
-        position, first_queue = counts[POSITION], counts[QUEUES]
+        position, first_queue, first_waiter = counts[POSITION], counts[QUEUES], counts[WAITERS]
         counts[STAMP] += 1
         here = counts[STAMP]
         _mark_corners(tables, arcs, sets, scratch, position, here, position == open_at)
@@ -73,6 +75,10 @@ def _fill(
         if not _complete(tables, weights, arcs, sets, scratch, position, here, summing):
             return False
         if not _predict(tables, weights, sets, scratch, position, here, first_queue):
+            return False
+        if counts[WAITERS] - first_waiter > _FEW_WAITERS and not _line_up(
+            sets, first_queue, first_waiter
+        ):
             return False
         _find_chains(sets, first_queue)
         counts[POSITION] += 1
@@ -122,7 +128,7 @@ def _complete(
 ) -> bool:  # fmt: skip
     """Scan the arcs that end here, and finish all that follows from them."""
     items, waiters, queues, counts = sets.items, sets.waiters, sets.queues, sets.counts
-    pending, origin = 0, -1
+    pending, origin, first_item = 0, -1, counts[ITEMS]
     for index in range(arcs.first_ending[position], arcs.first_ending[position + 1]):
         arc = arcs.ending[index]
         terminal, start = arcs.terminal[arc], arcs.start[arc]
@@ -160,7 +166,15 @@ def _complete(
                 parent, start = queues[queue, TOP_SYMBOL], queues[queue, TOP_START]
                 total = sets.chain_scores[queue] + score
             if then < 0:
-                item = ensure_item(sets, parent, start, position)
+                # Most are found again and again, and the whole table is too large for the cache.
+                recent = (start * 2654435761 + parent) & (len(scratch.recent) - 1)
+                item = scratch.recent[recent] + 0
+                if not (
+                    first_item <= item < counts[ITEMS]
+                    and items[item, SYMBOL] == parent
+                    and items[item, START] == start
+                ):
+                    item = scratch.recent[recent] = ensure_item(sets, parent, start, position)
                 pending = _credit(sets, scratch, pending, item, total, summing)
                 if jumps:
                     items[child, SAME_JUMP], items[item, JUMPER] = items[item, JUMPER], child
@@ -258,6 +272,28 @@ def _predict(
             sets.counts[STEPS] += 1
             rule = scratch.next_rule[rule]
         queue += 1
+    return True
+
+
+def _line_up(sets: Sets, first_queue: int, first_waiter: int) -> bool:
+    """Put each queue's waiters in a row, by way of the free room: later positions read them often."""
+    waiters, scores, free = sets.waiters, sets.waiter_scores, sets.counts[WAITERS]
+    size, place = free - first_waiter, first_waiter
+    if free + size > len(waiters):
+        return False
+    for waiter in range(first_waiter, free):
+        for column in range(NEXT + 1):
+            waiters[waiter + size, column] = waiters[waiter, column]
+        scores[waiter + size] = scores[waiter]
+    for queue in range(first_queue, sets.counts[QUEUES]):
+        waiter = sets.queues[queue, HEAD] + 0
+        sets.queues[queue, HEAD] = place if waiter >= 0 else -1
+        while waiter >= 0:
+            for column in range(NEXT):
+                waiters[place, column] = waiters[waiter + size, column]
+            scores[place], waiter = scores[waiter + size], waiters[waiter + size, NEXT]
+            waiters[place, NEXT] = place + 1 if waiter >= 0 else -1
+            place += 1
     return True
 
 

@@ -32,7 +32,9 @@ def fill_sets(
     columns = (lattice.starts, lattice.ends, lattice.terminals, lattice.weights)
     first = lattice.starts.searchsorted(np.arange(length + 2))
     arcs = Arcs(first, *columns, *group_by(lattice.ends, length + 1))
-    guess = min(int(engine.rows_a_token * length), 2**19 + 4 * length) + 64
+    growth = (length + 1) / engine.last_size[0]
+    guess = int(1.5 * engine.last_size[1] * growth * min(max(growth, 1), 4))
+    guess = min(guess, 2**21 + 4 * length) + 64
     rows = max(least_rows, min(guess, memory_limit // _BYTES_A_ROW))
     steps = 40 * length * (4 + min(engine.inner_rules, 500))
     while True:
@@ -51,7 +53,7 @@ def fill_sets(
             has_room = FILL(steps + 10 * counts[STEPS], *given, goal)
         engine.latest.scratch = (scratch, counts[STAMP])
         if has_room:
-            engine.rows_a_token = max(2.0 * max(counts[ITEMS], counts[WAITERS]) / (length + 1), 4.0)
+            engine.last_size = (length + 1, max(counts[ITEMS], counts[WAITERS], 3 * length))
             return Filled(tables, weights, arcs, sets)
         rows = more_rows(
             sets, min(2 * length / (counts[POSITION] + 1), 16 if rows < 2**18 else 3), memory_limit
@@ -92,7 +94,7 @@ def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch]:
     else:
         by_symbol, by_hook = np.zeros((symbols, 4), np.int64), np.zeros((rules, 2), np.int64)
         corners, next_rule = np.empty(symbols, np.int64), np.empty(rules, np.int64)
-        scratch = Scratch(by_symbol, corners, next_rule, by_hook, *heap)
+        scratch = Scratch(by_symbol, corners, next_rule, by_hook, np.zeros(2**16, np.int32), *heap)
     # Every queue but the first has a waiter.
     queues = min(rows, symbols * (length + 1)) + 1
     sets = Sets(
