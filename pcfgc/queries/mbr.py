@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
+from itertools import groupby
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ import numpy as np
 from pcfgc.arrays import group_by
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.grammar import Grammar
+from pcfgc.hypergraph import components
 from pcfgc.lattice import Arc
 from pcfgc.queries.nesting import Span, heaviest_nested
 from pcfgc.recipes import LEAF
@@ -39,6 +41,14 @@ class _Chains:
         for index in grammar.names().values():
             if not self._symbols[index].hidden:
                 self._by_label[self._symbols[index].label].append(index)
+        node = np.arange(len(self._symbols))
+        for own in self._by_label.values():
+            node[own] = own[0]
+        cycles, levels = components(len(node), node[grammar.lhs[rules]], node[children])
+        self._tiers = {
+            label: (-int(levels[own[0]]), int(cycles[own[0]]))
+            for label, own in self._by_label.items()
+        }
         self._above: dict[str, dict[str, float]] = {}
         self._tags: dict[int, set[str]] = {}
         self.over_nodes = set(self._climb([s for own in self._by_label.values() for s in own]))
@@ -87,7 +97,12 @@ class _Chains:
 
         if len(labels) < 2:
             return labels
-        return sorted(labels, key=lambda own: sum(cost(o, own) < cost(own, o) for o in labels))
+        ordered = []
+        for _, tier in groupby(sorted(labels, key=self._tiers.__getitem__), self._tiers.get):
+            cycle = list(tier)  # only labels that can each stand over the other need comparing
+            ranks = {a: sum(cost(b, a) < cost(a, b) for b in cycle if b != a) for a in cycle}
+            ordered += sorted(cycle, key=ranks.__getitem__)
+        return ordered
 
 
 _CHAINS: WeakKeyDictionary[Grammar, _Chains] = WeakKeyDictionary()

@@ -107,3 +107,10 @@ def test_a_word_gets_one_tag_however_unsure():
 def test_a_cycle_is_ordered_by_its_likelier_direction():
     text = 'S -> Z\nZ -> A [0.9] | "a" "b"\nA -> Z [0.01] | "a" "b"'
     assert str(Parser(pcfgc.loads(text)).parse("a b").mbr()) == "(S (Z (A a b)))"
+
+
+def test_a_long_unit_chain_keeps_its_order():
+    rules = [f"A{n} -> A{n + 1}" for n in range(5000)]
+    grammar = pcfgc.loads("\n".join(["%start A0", 'A5000 -> "x"', *reversed(rules)]))
+    result = pcfgc.Parser(grammar).parse("x")
+    assert str(result.mbr()) == str(result.best.tree)
