@@ -69,6 +69,8 @@ if not TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("pcfgc")
     if name not in _HOMES:
         raise AttributeError(f"module 'pcfgc' has no attribute {name!r}")
     return getattr(import_module(f"pcfgc.{_HOMES[name]}"), name)

@@ -24,8 +24,10 @@ def compile_kernel(function: Function, bindings: Mapping[str, object], brief: bo
     copy.__qualname__ = f"{function.__name__}_{_fingerprint([function, *helpers], bindings)}"
     copy.__dict__["announce"] = True
     compiled = numba.njit(**_OPTIONS, nogil=not brief)(copy)
-    with contextlib.suppress(RuntimeError):  # no folder is writable
+    try:
         compiled._cache = _QuickCache(copy)
+    except RuntimeError:  # no folder is writable
+        _Announcer.how_often = "on every run, unless NUMBA_CACHE_DIR names a writable folder"
     return compiled  # type: ignore[no-any-return]
 
 
@@ -70,11 +72,14 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     """Says, once, why the job pauses. Numba calls it only when its cache has missed."""
 
     said = False
+    how_often = "once only"
 
     def on_start(self, compiling: Any) -> None:
         if not self.said and hasattr(compiling.data["dispatcher"].py_func, "announce"):
             self.said = True
-            logging.getLogger("pcfgc").warning("compiling kernels for this machine (once only)")
+            logging.getLogger("pcfgc").warning(
+                "compiling kernels for this machine (%s)", self.how_often
+            )
 
     def on_end(self, compiling: Any) -> None:
         pass

@@ -188,7 +188,7 @@ class Derivations:
 
     def batches(self, forest: Ranked, tokens: int, most: int | None) -> Iterator[Batch]:
         """Up to `most` derivations, best first."""
-        wanted = min(most or 16, _LARGEST_BATCH)
+        wanted = min(most or 16, 64)
         search, size, left = _new_search(3 * wanted + 1), 8 * tokens + 64, most or math.inf
         while left and search.sizes[1]:
             wanted = int(min(wanted, left, 1 + 2**24 // size))

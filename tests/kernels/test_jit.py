@@ -66,7 +66,9 @@ def python(code, **environment):
 def test_a_toy_job_imports_neither_numba_nor_scipy():
     code = (
         "import pcfgc, sys; result = pcfgc.Parser(pcfgc.load('cycles')).parse('well yes');"
-        "result.best, result.inside, result.count; print({'numba', 'scipy'} & set(sys.modules))"
+        "result.best, result.inside, result.count;"
+        "pcfgc.Parser(pcfgc.load('telescope')).parse('I saw I' + ' with a dog' * 3).k_best(10000);"
+        " print({'numba', 'scipy'} & set(sys.modules))"
     )
     assert python(code, PCFGC_JIT="").stdout == "set()\n"
 

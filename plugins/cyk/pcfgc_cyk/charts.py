@@ -73,7 +73,7 @@ class CykChart(Chart):
         length = self.lattice.length
         if length == 0:
             return super().forest()
-        chart, steps = self._filled(semiring, beam), 300 * length * (k or length**2)
+        chart, steps = self._filled(semiring, beam), 100 * length * min(k or math.inf, length)
         found = UNFOLD(chart, self._engine.root, length, k, steps, self.memory_limit)
         assert found is not None
         return Forest(self.grammar, self.lattice, self._as_items(found.items), *found[1:])

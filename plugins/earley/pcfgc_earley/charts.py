@@ -64,7 +64,7 @@ class EarleyChart(Chart):
         root, length = self._engine.tables.start, self.lattice.length
         if length == 0:
             return super().forest()
-        steps = 300 * length * (k or length)
+        steps = 100 * length * min(k or math.inf, length, 20)
         found = self._read(lambda chart: UNFOLD(chart, root, length, k, steps, self.memory_limit))
         return Forest(self.grammar, self.lattice, self._as_items(found.items), *found[1:])
 

@@ -276,7 +276,7 @@ def _predict(
 
 
 def _line_up(sets: Sets, first_queue: int, first_waiter: int) -> bool:
-    """Put each queue's waiters in a row, by way of the free room: later positions read them often."""
+    """Put each queue's waiters in a row, by way of the free room, as they are read often."""
     waiters, scores, free = sets.waiters, sets.waiter_scores, sets.counts[WAITERS]
     size, place = free - first_waiter, first_waiter
     if free + size > len(waiters):
