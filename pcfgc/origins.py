@@ -12,6 +12,7 @@ from pcfgc.hypergraph import Count
 from pcfgc.recipes import Ranked, Recipes
 
 if TYPE_CHECKING:
+    from pcfgc.extensions import Pass
     from pcfgc.grammar import Grammar
 
 WeightMode = Literal["probabilities", "counts", "raw"]
@@ -80,6 +81,8 @@ class Derived:
     recipes: Recipes
     made_by: str = ""
     keeps_weights: bool = True
+    step: "Pass | None" = None
+    """The pass itself, to run again on a changed source. A stored grammar has only `made_by`."""
 
     @cached_property
     def weights(self) -> Floats:

@@ -74,7 +74,7 @@ class Parser:
         A backend may spread a long one over `jobs` threads.
         """
         tokens = self.scanner.tokenize(sentence) if isinstance(sentence, str) else list(sentence)
-        if set(map(type, tokens)) <= {str}:
+        if all(issubclass(kind, str) for kind in set(map(type, tokens))):
             return Result(self, tokens, jobs=jobs)
         given = [token if isinstance(token, str) else Tagged(*token) for token in tokens]
         return Result(self._for_tags, given, jobs=jobs)
@@ -190,7 +190,7 @@ class Parser:
     def _reweighting(self) -> list[str | Pass]:
         """The passes that the answers depend on: all up to the last that changes weights."""
         steps: list[tuple[str | Pass, bool]] = [
-            (stage.origin.made_by, stage.origin.keeps_weights)
+            (stage.origin.step or stage.origin.made_by, stage.origin.keeps_weights)
             for stage in self.grammar.stages
             if isinstance(stage.origin, Derived)
         ]

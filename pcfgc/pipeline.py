@@ -108,13 +108,24 @@ def run_pass(step: Pass, grammar: Grammar) -> Grammar:
     if result is not grammar:
         if flaw := _flaw_in_output(result, grammar, step.proofread):
             raise PluginError(f"the pass {step.name} returned a malformed grammar: {flaw}")
-        assert isinstance(result.origin, Derived)
-        origin = evolve(result.origin, made_by=str(step), keeps_weights=step.keeps_weights)
-        result = evolve(result, origin=origin)
+        result = _signed(result, grammar, step)
     for promise in step.ensures:
         if promise not in result.properties:
             raise PluginError(f"the pass {step.name} returned a grammar that is not {promise}")
     return result
+
+
+def _signed(result: Grammar, grammar: Grammar, step: Pass) -> Grammar:
+    """A pass may rewrite several times. Any of those may change weights; the last has its name."""
+    for stage in result.stages[len(grammar.stages) :]:
+        assert isinstance(stage.origin, Derived)
+        origin = evolve(stage.origin, parent=grammar)
+        if stage is result:
+            origin = evolve(origin, made_by=str(step), keeps_weights=step.keeps_weights, step=step)
+        elif not origin.made_by:
+            origin = evolve(origin, keeps_weights=step.keeps_weights)
+        grammar = evolve(stage, origin=origin)
+    return grammar
 
 
 def _flaw_in_output(result: object, grammar: Grammar, proofread: bool) -> str | None:

@@ -105,8 +105,10 @@ class Scanner:
     def _complaint(self, token: Token, place: int) -> str:
         if isinstance(token, str):
             kind, text, near = "word", token, self._nearest_word(token)
+        elif not any(token.weights.values()):
+            return f"no tag has a weight above 0 at token {place + 1}"
         else:
-            kind, text = "tag", next(iter(token.weights), "")
+            kind, text = "tag", next(tag for tag, weight in token.weights.items() if weight)
             near = nearest(text, [name.removeprefix(_GIVEN) for name in self._classes], 0.0)
         hint = f' (nearest: "{near}")' if near else ""
         return f'unknown {kind} "{text}" at token {place + 1}{hint}'

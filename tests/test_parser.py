@@ -173,3 +173,27 @@ def test_a_rule_that_passes_left_out_comes_back_only_by_compiling_again():
 def test_weights_without_a_meaning_are_refused(logs, cause):
     with pytest.raises(pcfgc.GrammarError, match=cause):
         pcfgc.Parser(pcfgc.loads('S -> S | "x"').with_weights(logs))
+
+
+class HalveTwice(Pass):
+    keeps_weights = False
+
+    def apply(self, grammar):
+        for _ in range(2):
+            new = Rewrite(grammar)
+            new.reweigh(np.full(len(grammar), math.log(0.5)))
+            grammar = new.finish()
+        return grammar
+
+
+def test_a_grammar_compiled_by_a_pass_object_that_rewrites_twice():
+    parser = pcfgc.Parser(pcfgc.compile(pcfgc.loads('S -> N\nN -> "a" | "b"'), HalveTwice))
+    assert parser.parse("a").posteriors == pytest.approx({("S", 0, 1): 1, ("N", 0, 1): 1})
+    assert parser.parse_tagged("yak/N").inside == pytest.approx(math.log(1 / 16))
+    assert parser.with_weights([0, -1, 0]).parse("a").inside == pytest.approx(math.log(1 / 16) - 1)
+
+
+def test_odd_tokens():
+    parser = pcfgc.Parser(pcfgc.load("telescope"))
+    assert parser.parse(np.array(["I", "saw", "I"])).parser is parser
+    assert parser.parse(["I", ("saw", {"V": 0})]).error == "no tag has a weight above 0 at token 2"

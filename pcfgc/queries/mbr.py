@@ -118,7 +118,7 @@ def decode_mbr(result: "Result", penalty: float) -> Tree | None:
     grammar, length = result.parser.grammar.source, result.lattice.length
     start = grammar.symbols[grammar.start]
     if not length:
-        return Tree(start.label) if result.best else None
+        return Tree(result.best.tree.label) if result.best else None
     labels, rows, chances = result.span_table
     if not len(rows):
         return result.best.tree if result.best else None

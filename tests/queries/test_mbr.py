@@ -114,3 +114,8 @@ def test_a_long_unit_chain_keeps_its_order():
     grammar = pcfgc.loads("\n".join(["%start A0", 'A5000 -> "x"', *reversed(rules)]))
     result = pcfgc.Parser(grammar).parse("x")
     assert str(result.mbr()) == str(result.best.tree)
+
+
+def test_a_hidden_start_stays_hidden_in_the_empty_sentence():
+    result = pcfgc.Parser(pcfgc.loads('%hide S\nS -> A\nA -> "x" | ε')).parse("")
+    assert str(result.mbr()) == "(A)"
