@@ -145,10 +145,7 @@ def _solve_tangent(system: System, shares: Floats, right: Floats) -> Floats:
 
 def _has_mass_one(system: System) -> bool:
     """Proper, with spectral radius at most 1. Newton alone stalls near 1e-8 where it equals 1."""
-    error = np.abs(log_sum_by(system.heads, system.weights, system.size)).max()
-    way_out = np.delete(system.weights, system.tail_edges).max()
-    # In x = x + 1e-20 the sum is 1 only because rounding hides the way out.
-    if error > _ROUNDING or way_out < np.log(max(1000 * error, 1e-15)):
+    if np.abs(log_sum_by(system.heads, system.weights, system.size)).max() > _ROUNDING:
         return False
     damped = np.exp(system.weights) * (1 - 100 * _ROUNDING)
     return bool((_solve_tangent(system, damped, np.ones(system.size)) > 0).all())

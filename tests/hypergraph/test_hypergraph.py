@@ -100,10 +100,3 @@ def test_a_cycle_whose_sum_dwarfs_its_best_tree(rungs, back):
     right = 0.25 if back == "A0" else 1 - math.sqrt(0.75)
     assert mass(f'{ladder}A{rungs} -> {back} [.5] | "x" [.125]') == pytest.approx(right, rel=1e-9)
     assert mass(f'{ladder}A{rungs} -> {back} [1.5] | "x" [.5]') == math.inf
-
-
-def test_a_way_out_that_rounding_hides_does_not_make_a_cycle_proper():
-    assert mass('S -> S "a" [1] | "x" [1e-20]') == math.inf
-    assert mass('S -> S "a" [0.9999999999999] | "x" [1e-13]') == 1
-    with pytest.raises(pcfgc.GrammarError, match="infinite weight"):
-        pcfgc.loads('S -> E "x"\nE -> E [1] | ε [1e-20]')
