@@ -144,6 +144,14 @@ class Grammar:
         return self.stages[0]
 
     @property
+    def meant(self) -> "Grammar":
+        """The stage that answers are about: the source, unless a pass changed weights."""
+        stage = self
+        while isinstance(stage.origin, Derived) and stage.origin.keeps_weights:
+            stage = stage.origin.parent
+        return stage
+
+    @property
     def written(self) -> Written:
         """The source grammar's origin."""
         origin = self.source.origin

@@ -52,7 +52,7 @@ class LanguageModel:
     ) -> None:
         if not isinstance(grammar, Grammar):
             raise TypeError("LanguageModel takes a Grammar: call pcfgc.load or pcfgc.loads first")
-        self.grammar = grammar
+        self.grammar = grammar = grammar.meant  # removing ε blurs a critical mass of exactly 1
         self.plugins = plugins or Plugins()
         self.reader = Reader(grammar, self.plugins)
         self._binary = binary = BinaryGrammar(self.reader.grammar, self.plugins)

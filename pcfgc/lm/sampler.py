@@ -45,7 +45,7 @@ class Sampler:
     ) -> None:
         if not isinstance(grammar, Grammar):
             raise TypeError("Sampler takes a Grammar: call pcfgc.load or pcfgc.loads first")
-        self.grammar = grammar
+        self.grammar = grammar = grammar.meant  # as in LanguageModel
         self.plugins = plugins or Plugins()
         if not placeholders:
             _refuse_patterns(grammar)

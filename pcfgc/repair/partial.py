@@ -16,7 +16,7 @@ from pcfgc.diagnostics import LimitError
 from pcfgc.grammar import Grammar, Reading
 from pcfgc.hypergraph import reachable
 from pcfgc.lattice import Arc, Lattice
-from pcfgc.origins import Derived, Written
+from pcfgc.origins import Written
 from pcfgc.parser import Parser
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.queries.derivations import Derivations
@@ -59,10 +59,7 @@ class _Glue:
 
     def __init__(self, parser: Parser) -> None:
         # Passes that keep weights change no answer, and may fold a constituent away.
-        stages = parser.compiled.stages
-        while isinstance(origin := stages[-1].origin, Derived) and origin.keeps_weights:
-            stages.pop()
-        base = supply(stages[-1], set(CHART_NEEDS) - {"unit_acyclic"}, parser.plugins)
+        base = supply(parser.compiled.meant, set(CHART_NEEDS) - {"unit_acyclic"}, parser.plugins)
         self._weights, self._derivations = base.best_weights, Derivations(base)
 
         heads = np.unique(base.lhs[base.arity > 0]).tolist()

@@ -237,3 +237,17 @@ def test_published_inside_weights(data):
     for token in sentences[0].split():
         assert np.exp(state.next_tokens().logprobs).sum() == approx(1, abs=1e-9)
         state = state.feed(token)
+
+
+def test_a_compiled_critical_grammar_is_the_same_model_as_its_source():
+    grammar = pcfgc.loads(
+        "A -> A A [.5] | B [.4] | ε [.1]\n"
+        "B -> B B [.5] | C [.3] | ε [.2]\n"
+        'C -> C C [.5] | "x" [.3] | ε [.2]'
+    )
+    compiled = pcfgc.compile(grammar, "epsilon,unit,normalize")
+    model = LanguageModel(compiled)
+    assert model.total == 0
+    assert math.exp(model.score("x").prefix[0]) + math.exp(model.score("").inside) == approx(1)
+    samples = [list(pcfgc.Sampler(g).trees(5, seed=1, max_length=9)) for g in (grammar, compiled)]
+    assert samples[0] == samples[1]
