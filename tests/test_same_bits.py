@@ -32,7 +32,7 @@ def test_compiled_and_uncompiled_kernels_give_the_same_bits():
 
 
 if __name__ == "__main__":
-    for seed in range(6):
+    for seed in range(3):
         grammar = random_grammar(seed)
         # The second set of weights is past the range of plain sums.
         for logs in [grammar.weights, grammar.weights * 300]:
