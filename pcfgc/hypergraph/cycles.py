@@ -51,6 +51,7 @@ def solve_linear(size: int, rows: Ints, columns: Ints, entries: Floats, right: F
         return np.full(right.shape, np.nan)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a divergent series overflows, and is given up
 def _sum_series(rows: Ints, columns: Ints, entries: Floats, right: Floats) -> Floats | None:
     """right + M right + M M right + ..., or None if it takes too long to tell.
 

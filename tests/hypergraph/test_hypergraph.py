@@ -6,7 +6,7 @@ import pytest
 from scipy.sparse import coo_array, csgraph
 
 import pcfgc
-from pcfgc.hypergraph import components, reachable
+from pcfgc.hypergraph import components, reachable, solve_linear
 
 
 def mass(text):
@@ -100,3 +100,11 @@ def test_a_cycle_whose_sum_dwarfs_its_best_tree(rungs, back):
     right = 0.25 if back == "A0" else 1 - math.sqrt(0.75)
     assert mass(f'{ladder}A{rungs} -> {back} [.5] | "x" [.125]') == pytest.approx(right, rel=1e-9)
     assert mass(f'{ladder}A{rungs} -> {back} [1.5] | "x" [.5]') == math.inf
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_large_divergent_cycle_overflows_quietly():
+    rng, size = random.Random(0), 450
+    rows, columns = np.arange(size), np.roll(np.arange(size), 1)
+    entries = np.array([rng.uniform(20, 40) for _ in rows])
+    assert not (solve_linear(size, rows, columns, entries, np.ones(size)) > 0).all()
