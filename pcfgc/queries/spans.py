@@ -1,21 +1,20 @@
 """The posterior probability of each labelled span, from the inside and outside weights of items.
 
 Mostly it is inside times outside over the sentence's weight. But a chain of unit rules can put a
-label on one span several times, and then only the topmost may count. With C the closure of the unit
-rules and S a label's symbols, their outside weights are (topmost outside weights) x C[S, S].
+label on one span several times: see `blocks`.
 """
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Floats, Ints, distinct, ints, max_by, sum_by
+from pcfgc.arrays import Floats, Ints, distinct, ints, log_sum_by, sum_by
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.forest import Marginals
 from pcfgc.grammar import Grammar
-from pcfgc.hypergraph import components, reachable, solve_linear
+from pcfgc.hypergraph import components, reachable
 from pcfgc.origins import Derived
+from pcfgc.queries.blocks import Block, closure
 
 _KEEP_NODES = {"trim", "terminals", "binarize", "epsilon"}
 
@@ -50,15 +49,6 @@ def keeps_spans(grammar: Grammar) -> bool:
     return set(names[:-1] if names[-1:] == ["unit-cycles"] else names) <= _KEEP_NODES
 
 
-class _Block(NamedTuple):
-    """Symbols that unit rules tie together. Column c is `symbols[c]`, or its base."""
-
-    symbols: Ints
-    bases: Ints
-    topmost: Floats  # from the items' outside weights to those with no same label above
-    below: Floats  # from the bases' inside weights to the symbols'
-
-
 class Spans:
     def __init__(self, compiled: Grammar) -> None:
         numbers: dict[str, int] = {}
@@ -84,16 +74,16 @@ class Spans:
         plain = np.flatnonzero((self._plain_label[symbols] >= 0) & (starts < ends))
         found = [(spans[plain], symbols[plain], np.exp(inside[plain] + outside[plain]))]
         for block in self._blocks:
-            tops, bases = (_columns(own, symbols, len(self._label_of)) for own in block[:2])
+            tops, bases = (
+                _columns(own, symbols, len(self._label_of)) for own in (block.symbols, block.bases)
+            )
             rows, bases = np.flatnonzero(bases >= 0), bases[bases >= 0]
             used, row = np.unique(spans[rows], return_inverse=True)
-            shift = max_by(row, inside[rows], len(used))
-            lower, upper = np.zeros((2, len(used), len(block.symbols)))
-            lower[row, bases] = np.exp(inside[rows] - shift[row])
+            lower, upper = np.full((2, len(used), len(block.symbols)), -np.inf)
+            lower[row, bases] = inside[rows]
             rows = np.flatnonzero((tops >= 0) & np.isin(spans, used) & (starts < ends))
-            row = np.searchsorted(used, spans[rows])
-            upper[row, tops[rows]] = np.exp(np.minimum(outside[rows] + shift[row], 700))
-            chances = (upper @ block.topmost) * (lower @ block.below)
+            upper[np.searchsorted(used, spans[rows]), tops[rows]] = outside[rows]
+            chances = block.chances(upper, lower)
             row, column = np.nonzero((chances > 0) & (self._label_of[block.symbols] >= 0))
             found.append((used[row], block.symbols[column], chances[row, column]))
         spans, symbols, chances = map(np.concatenate, zip(*found, strict=True))
@@ -119,17 +109,7 @@ def bases_of(stage: Grammar) -> dict[int, int]:
     )
 
 
-def _closure(grammar: Grammar, rules: Bools, members: Ints, chosen: Ints) -> Floats:
-    """The weight of all chains of these unit rules, which join `members`, between the chosen."""
-    sides = (grammar.lhs[rules], grammar.first_child[rules], chosen)
-    rows, columns, places = (np.searchsorted(members, side) for side in sides)
-    targets = (np.arange(len(members))[:, None] == places).astype(float)
-    return solve_linear(len(members), rows, columns, np.exp(grammar.weights[rules]), targets)[
-        places
-    ]
-
-
-def _blocks(compiled: Grammar, label_of: Ints) -> list[_Block]:
+def _blocks(compiled: Grammar, label_of: Ints) -> list[Block]:
     after = next((s for s in compiled.stages if _pass_name(s) == "unit-cycles"), None)
     grammar, bases = (after.stages[-2], bases_of(after)) if after else (compiled, {})
     size, units = len(grammar.symbols), grammar.is_unit & grammar.analysis.useful_rules
@@ -147,15 +127,12 @@ def _blocks(compiled: Grammar, label_of: Ints) -> list[_Block]:
     blocks = []
     for name in distinct(tie[repeats]):
         symbols = np.flatnonzero(repeats & (tie == name))
-        closure = _closure(
+        chains = closure(
             grammar, units & (tie[grammar.lhs] == name), np.flatnonzero(tie == name), symbols
         )
         own_bases = ints([bases.get(symbol, symbol) for symbol in symbols.tolist()])
-        topmost, below = _through_cycles(after or grammar, symbols, own_bases)
-        for label in distinct(label_of[symbols]):
-            same = np.flatnonzero(label_of[symbols] == label)
-            topmost[:, same] = np.linalg.solve(closure[np.ix_(same, same)].T, topmost[:, same].T).T
-        blocks.append(_Block(symbols, own_bases, topmost, below))
+        above, below = _through_cycles(after or grammar, symbols, own_bases)
+        blocks.append(Block(symbols, own_bases, label_of[symbols], chains, above, below))
     return blocks
 
 
@@ -164,12 +141,13 @@ def _through_cycles(stage: Grammar, symbols: Ints, bases: Ints) -> tuple[Floats,
 
     Gives the matrices from those to every member's whole outside weight, and whole inside weight.
     """
-    outside, inside = np.eye(len(symbols)), np.eye(len(symbols))
+    outside = np.where(np.eye(len(symbols)), 0.0, -np.inf)
+    inside = outside.copy()
     cyclic = np.flatnonzero(symbols != bases)
     if len(cyclic):
         tops, bases, lhs, child = symbols[cyclic], bases[cyclic], stage.lhs, stage.first_child
         among_tops, among_bases = (
-            _closure(
+            closure(
                 stage,
                 stage.is_unit & np.isin(lhs, side) & np.isin(child, side),
                 np.sort(side),
@@ -178,9 +156,7 @@ def _through_cycles(stage: Grammar, symbols: Ints, bases: Ints) -> tuple[Floats,
             for side in (tops, bases)
         )
         crossing = stage.is_unit & np.isin(lhs, tops) & np.isin(child, bases)
-        loops = sum_by(
-            np.searchsorted(tops, lhs[crossing]), np.exp(stage.weights[crossing]), len(tops)
-        )
-        outside[np.ix_(cyclic, cyclic)] = loops[:, None] * among_bases
-        inside[np.ix_(cyclic, cyclic)] = (among_tops * loops).T
+        loops = log_sum_by(np.searchsorted(tops, lhs[crossing]), stage.weights[crossing], len(tops))
+        outside[np.ix_(cyclic, cyclic)] = loops[:, None] + among_bases
+        inside[np.ix_(cyclic, cyclic)] = (among_tops + loops).T
     return outside, inside
