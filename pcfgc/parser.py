@@ -48,15 +48,13 @@ class Parser:
         memory_limit: int = limits.CHART_BYTES,
         **options: Any,
     ) -> None:
-        if not isinstance(grammar, Grammar):
-            raise TypeError("Parser takes a Grammar: call pcfgc.load or pcfgc.loads first")
         self.grammar = grammar
         self.plugins = plugins or Plugins()
         self.backend = _resolve_backend(backend, options, self.plugins)
         self.passes = resolve_passes(passes, self.plugins)
         self.memory_limit = memory_limit
-        self.source_rules = len(grammar.source)
         self._given = compile(grammar, self.passes)
+        self.source_rules = len(grammar.source)
         if not all(step.keeps_weights for step in self.passes):
             require_meaning(self._given)
         self.compiled = supply(self._given, self.backend.needs, self.plugins)
@@ -76,6 +74,8 @@ class Parser:
         tokens = self.scanner.tokenize(sentence) if isinstance(sentence, str) else list(sentence)
         if all(issubclass(kind, str) for kind in set(map(type, tokens))):
             return Result(self, tokens, jobs=jobs)
+        if not all(isinstance(token, str | tuple) for token in tokens):
+            raise TypeError("a token is a str, or a pair of a word and its tags")
         given = [token if isinstance(token, str) else Tagged(*token) for token in tokens]
         return Result(self._for_tags, given, jobs=jobs)
 
@@ -98,6 +98,8 @@ class Parser:
 
     def parse_many(self, sentences: Iterable[Sentence], jobs: int = 1) -> Iterator[Result]:
         """A result for each sentence, in order, with its best tree found on `jobs` threads."""
+        if isinstance(sentences, str):
+            raise TypeError("parse_many takes many sentences: for one, call parse")
 
         def parse(sentence: Sentence) -> Result:
             result = self.parse(sentence, jobs)

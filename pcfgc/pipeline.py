@@ -51,6 +51,8 @@ def compile(
     on_step: Callable[[Step], None] | None = None,
 ) -> Grammar:
     """The grammar after these passes: by default, in Chomsky normal form."""
+    if not isinstance(grammar, Grammar):
+        raise TypeError("expected a Grammar: call pcfgc.load or pcfgc.loads first")
     for step in resolve_passes(passes, plugins):
         started = time.perf_counter()
         before, grammar = grammar, run_pass(step, grammar)

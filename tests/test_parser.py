@@ -197,3 +197,17 @@ def test_odd_tokens():
     parser = pcfgc.Parser(pcfgc.load("telescope"))
     assert parser.parse(np.array(["I", "saw", "I"])).parser is parser
     assert parser.parse(["I", ("saw", {"V": 0})]).error == "no tag has a weight above 0 at token 2"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda parser: pcfgc.Parser("telescope"),
+        lambda parser: pcfgc.compile("telescope"),
+        lambda parser: parser.parse_many("I saw I"),
+        lambda parser: parser.parse(b"I saw I"),
+    ],
+)
+def test_the_wrong_kind_of_argument(call):
+    with pytest.raises(TypeError, match=r"pcfgc\.load|call parse|a token is"):
+        call(pcfgc.Parser(pcfgc.load("telescope")))

@@ -24,6 +24,8 @@ _ON_THE_RIGHT = [
     (r"\\", "syntax", "a backslash continues a rule only from the end of a line", None),
     (r":[0-9.]\S*", "syntax", "a chance must follow ?, * or +", "a weight looks like [0.5]"),
     (r"\{.*?\}", "syntax", "parameters must follow a name", "for example: NP{{num}}"),
+    (r"(?<=\d)\.\d+", "syntax", "a weight needs square brackets", "a weight looks like [0.5]"),
+    (r";(?=\s*$)", "syntax", "a rule ends with its line", "drop the ;"),
     (r"\S", "syntax", "{0!r} cannot stand here", _QUOTE_IT),
 ]
 

@@ -148,5 +148,10 @@ def _has_mass_one(system: System) -> bool:
     """Proper, with spectral radius at most 1. Newton alone stalls near 1e-8 where it equals 1."""
     if np.abs(log_sum_by(system.heads, system.weights, system.size)).max() > _ROUNDING:
         return False
-    damped = np.exp(system.weights) * (1 - 100 * _ROUNDING)
-    return bool((_solve_tangent(system, damped, np.ones(system.size)) > 0).all())
+    weights, ones = np.exp(system.weights), np.ones(system.size)
+    if not (_solve_tangent(system, weights * (1 - 100 * _ROUNDING), ones) > 0).all():
+        return False
+    # Only branching may bring the radius to 1: in x = x + 1e-20, rounding hides a divergence.
+    is_linear = np.bincount(system.tail_edges, minlength=len(weights)) == 1
+    spread = _solve_tangent(system, weights * is_linear, ones)
+    return bool(((spread > 0) & (spread < 1e15)).all())

@@ -237,3 +237,11 @@ def test_nltk_files_mean_what_they_mean_to_nltk(data):
         if path.suffix == ".pcfg":
             logs = [rule.logprob() * 0.6931471805599453 for rule in theirs.productions()]
             assert ours.weights.tolist() == pytest.approx(logs)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"), [('S -> "x" 1.0', "square brackets"), ('S -> "x";', "drop the ;")]
+)
+def test_habits_from_other_notations(text, said):
+    with pytest.raises(pcfgc.GrammarError, match=said):
+        pcfgc.loads(text)

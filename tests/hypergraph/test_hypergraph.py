@@ -31,7 +31,13 @@ def test_an_improper_critical_system():
 
 
 @pytest.mark.parametrize(
-    "text", ['S -> S S [.2501] | "x"', 'S -> S "x" | "x"', 'S -> S "x" [3] | "x"']
+    "text",
+    [
+        'S -> S "x" | "x" [1e-20]',
+        'S -> S S [.2501] | "x"',
+        'S -> S "x" | "x"',
+        'S -> S "x" [3] | "x"',
+    ],
 )
 def test_divergence(text):
     assert mass(text) == math.inf
