@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from pcfgc.bulk import collector_paused
 from pcfgc.checks.errors import require_meaning
 from pcfgc.diagnostics import PcfgcError, PluginError
 from pcfgc.extensions import Format, Source
@@ -77,6 +78,7 @@ def _reader_for(source: Source, format: str | None, plugins: Plugins | None) -> 
     return formats.create(format) if format else _recognise(source, formats)
 
 
+@collector_paused()
 def _read(source: Source, format: str | None, plugins: Plugins | None) -> Grammar:
     reader = _reader_for(source, format, plugins)
     grammar = reader.read(source)

@@ -21,6 +21,9 @@ from pcfgc.extensions import Format, Pass, Tagger, Tokenizer
 from pcfgc.spelling import nearest
 
 Offer = TypeVar("Offer", bound=Component)
+Offers = list[tuple[str, object]]
+
+_KINDS = ("passes", "backends", "formats", "tokenizers", "taggers")
 
 
 class Catalogue(Generic[Offer]):
@@ -69,47 +72,35 @@ class Plugins:
         self.problems: list[str] = []
         self._offer(self.backends, Auto, "pcfgc", "auto")
         for point, package in _entry_points():
-            self._register(point.name, package, point.load)
+            self._register(point.name, package, partial(_installed_offers, point))
         for plugin in self.extra:
             if isinstance(plugin, str | os.PathLike):
                 if not Path(plugin).is_file():
                     raise PcfgcError(f"there is no plugin file {plugin}")
                 self._register(
-                    str(plugin), str(plugin), partial(_import_file, Path(plugin).resolve())
+                    str(plugin), str(plugin), partial(_file_offers, Path(plugin).resolve())
                 )
             else:
                 name = getattr(plugin, "__name__", type(plugin).__name__)
-                self._register(name, name, partial(lambda given: given, plugin))
+                self._register(name, name, partial(_offers, plugin))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Plugins, (self._sendable,)
 
     @property
     def catalogues(self) -> dict[str, Catalogue[Any]]:
-        """By the name of the hook that fills each."""
-        kinds = ("passes", "backends", "formats", "tokenizers", "taggers")
-        return {f"pcfgc_{kind}": getattr(self, kind) for kind in kinds}
+        return {kind: getattr(self, kind) for kind in _KINDS}
 
-    def _register(self, name: str, package: str, load: Callable[[], object]) -> None:
-        # A manager for each plugin: pluggy's own loop would stop at the first one that fails.
-        manager = pluggy.PluginManager("pcfgc")
-        manager.add_hookspecs(hookspecs)
+    def _register(self, name: str, package: str, find: Callable[[], Offers]) -> None:
         try:
-            manager.register(load(), name)
-            manager.check_pending()
-            offers = [
-                (catalogue, offer)
-                for hook, catalogue in self.catalogues.items()
-                for answer in getattr(manager.hook, hook)()
-                for offer in answer
-            ]
+            offers = find()
         except (Exception, SystemExit) as error:
             self._report(name, package, f"failed to load: {type(error).__name__}: {error}")
             return
-        if not offers and package != "pcfgc":
+        if not offers:
             self._report(name, package, "offers nothing: is @hookimpl missing?")
-        for catalogue, offer in offers:
-            self._offer(catalogue, offer, package, name)
+        for kind, offer in offers:
+            self._offer(getattr(self, kind), offer, package, name)
 
     def _offer(self, catalogue: Catalogue[Any], offer: Any, package: str, plugin: str) -> None:
         if not (isinstance(offer, type) and issubclass(offer, catalogue.base)):
@@ -128,6 +119,21 @@ class Plugins:
         _warn_once(self.problems[-1])
 
 
+def _offers(plugin: object) -> Offers:
+    # A manager for each plugin: pluggy's own loop would stop at the first one that fails.
+    manager = pluggy.PluginManager("pcfgc")
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    manager.check_pending()
+    hooks = {kind: getattr(manager.hook, f"pcfgc_{kind}") for kind in _KINDS}
+    return [(kind, offer) for kind, hook in hooks.items() for answer in hook() for offer in answer]
+
+
+@cache
+def _installed_offers(point: importlib.metadata.EntryPoint) -> Offers:
+    return _offers(point.load())
+
+
 @cache
 def _warn_once(problem: str) -> None:
     logging.getLogger("pcfgc").warning("%s", problem)
@@ -142,7 +148,7 @@ def _entry_points() -> list[tuple[importlib.metadata.EntryPoint, str]]:
     return sorted(found, key=lambda pair: (pair[1] != "pcfgc", pair[1], pair[0].name))
 
 
-def _import_file(path: Path) -> object:
+def _file_offers(path: Path) -> Offers:
     name = f"pcfgc_plugin_{hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:12]}"
     if name not in sys.modules:
         specification = importlib.util.spec_from_file_location(name, path)
@@ -154,4 +160,4 @@ def _import_file(path: Path) -> object:
         except BaseException:
             del sys.modules[name]
             raise
-    return sys.modules[name]
+    return _offers(sys.modules[name])

@@ -11,8 +11,8 @@ from pcfgc.registry import Plugins
 @plugin_option
 def command(plugin_files: tuple[str, ...]) -> None:
     """List the passes, backends, formats, tokenizers and taggers, and the package of each."""
-    for hook, catalogue in Plugins(plugin_files).catalogues.items():
-        click.echo(hook.removeprefix("pcfgc_") + ":")
+    for kind, catalogue in Plugins(plugin_files).catalogues.items():
+        click.echo(f"{kind}:")
         for name, offer in catalogue.classes.items():
             click.echo(printable(f"  {name:<14} {catalogue.packages[name]:<14} {offer.summary()}"))
             for option in offer.options().values():

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tests.benchmarks.harness import ROWS, Timed
 
-ENOUGH_SECONDS = 3
+ENOUGH_SECONDS = 2
 MOST_RUNS = 7
 
 

@@ -8,29 +8,35 @@ import numpy as np
 import pcfgc
 from tests.benchmarks.__main__ import least_seconds
 from tests.benchmarks.harness import DATA
-from tests.benchmarks.rows_backends import best_trees, wsj
+from tests.benchmarks.rows_backends import WSJ, WSJ_SENTENCES, best_trees, read_sentences
+
+
+def curve(grammar, sentences):
+    """For each threshold: the speed over exact CYK's, and the percentage of exact scores."""
+    exact = best_trees(pcfgc.Parser(grammar, "cyk"), sentences)
+    right, baseline = np.array([parse.logprob for parse in exact()]), least_seconds(exact)
+    for threshold in (8, 9, 10, 11, 12):
+        run = best_trees(pcfgc.Parser(grammar, "pruned-cyk", threshold=threshold), sentences)
+        share = np.mean(right - [parse.logprob for parse in run()] < 1e-6)
+        yield threshold, baseline / least_seconds(run), 100 * share
 
 
 def main():
-    exact, sentences = wsj("cyk")
-    right = np.loadtxt(DATA / "wsj" / "expected.tsv")[:, 0]
+    wsj, newspaper = pcfgc.load(WSJ), read_sentences(WSJ_SENTENCES)
+    gum = pcfgc.induce(DATA / "gum" / "train.mrg").grammar
     figure, axes = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
-    for shortest in (1, 40):
-        chosen = [n for n, sentence in enumerate(sentences) if len(sentence) >= shortest]
-        lines, points = [sentences[n] for n in chosen], []
-        baseline = least_seconds(best_trees(exact, lines))
-        for threshold in (7, 8, 9, 10, 11, 12, 14):
-            run = best_trees(pcfgc.Parser(exact.grammar, "pruned-cyk", threshold=threshold), lines)
-            share = 100 * np.mean(right[chosen] - [parse.logprob for parse in run()] < 1e-4)
-            points.append((baseline / least_seconds(run), share))
-            axes.annotate(threshold, points[-1], xytext=(4, 4), textcoords="offset points", size=8)
-            print(
-                f"{shortest}+ words, threshold {threshold}: {points[-1][0]:.2f} times, {share:.1f}%"
-            )
-        label = f"{len(lines)} sentences" + f" of {shortest} words or more" * (shortest > 1)
-        axes.plot(*zip(*points, strict=True), marker="o", label=label)
+    for name, grammar, sentences in [
+        ("wsj", wsj, newspaper),
+        ("wsj, 40 words or more", wsj, [line for line in newspaper if len(line) >= 40]),
+        ("induced from GUM", gum, read_sentences(DATA / "gum" / "dev.txt")),
+    ]:
+        points = list(curve(grammar, sentences))
+        for threshold, speed, share in points:
+            axes.annotate(threshold, (speed, share), (4, 4), textcoords="offset points", size=8)
+            print(f"{name}, threshold {threshold}: {speed:.2f} times as fast, {share:.1f}% exact")
+        axes.plot(*np.array(points).T[1:], marker="o", label=f"{name} ({len(sentences)})")
     axes.set(xlabel="speed, over exact cyk", ylabel="sentences with the best score (%)")
-    axes.set_title("pruned-cyk on wsj, by --threshold")
+    axes.set_title("pruned-cyk, by --threshold")
     axes.legend()
     axes.grid(alpha=0.3)
     figure.savefig(Path(__file__).parents[2] / "docs" / "images" / "pruning.png", dpi=100)
