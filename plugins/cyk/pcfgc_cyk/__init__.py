@@ -39,7 +39,7 @@ class PrunedCyk(Cyk):
         default=500, validator=validators.gt(0), metadata={"help": "Symbols kept in a cell."}
     )
     threshold: float = field(
-        default=10.0,
+        default=9.5,
         validator=validators.gt(0),
         metadata={"help": "Distance kept from a cell's best symbol, as a natural logarithm."},
     )

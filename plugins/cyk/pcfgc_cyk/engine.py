@@ -2,6 +2,7 @@
 
 import threading
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,8 @@ class Engine:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self.workspaces = threading.local()
+        self.loans = threading.local()
+        self.spare_workspaces: list[Any] = []
         size, live = len(grammar.symbols), grammar.weights > -np.inf
         words, units, pairs = (
             np.flatnonzero(live & kind)

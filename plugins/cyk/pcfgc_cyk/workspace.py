@@ -1,5 +1,6 @@
 """The memory for one thread's chart, reused from sentence to sentence, and who fills what."""
 
+import contextlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ from pcfgc_cyk.pruning import Beam
 
 _STEPS_A_CALL = 5e8  # a few tenths of a second at most, so that Ctrl-C is heard
 _SHORTEST_SHARED = 96
+_ROOMY_BYTES = 256 * 2**20
 _TILE = 8
 
 
@@ -32,6 +34,19 @@ def fill_steps(engine: Engine, length: int) -> float:
     """Roughly the most vector operations that a sentence can need."""
     each = 4 * engine.entries + len(engine.ids.pair) + 100 + length * (engine.wide_hooks + 10) / 3
     return count_columns(length) * each
+
+
+class _Loan:
+    """A thread's workspace, which goes back when the thread ends: fresh pages are slow to touch."""
+
+    def __init__(self, spare: list["Workspace"]) -> None:
+        self.held: list[Workspace] = []
+        with contextlib.suppress(IndexError):
+            self.held.append(spare.pop())
+        self._spare = spare
+
+    def __del__(self) -> None:
+        self._spare += self.held
 
 
 class Workspace:
@@ -62,14 +77,17 @@ class Workspace:
         refusal = f"a CYK chart for {length:,} tokens could take {needed >> 20:,} MiB"
         if needed > memory_limit or count_columns(length) * engine.entries >= 2**32:
             raise LimitError(f"{refusal}, past the memory limit of {memory_limit >> 20:,} MiB")
-        own: Workspace | None = getattr(engine.workspaces, "own", None)
-        if own is None or length > own.capacity:
-            engine.workspaces.own = own = None
+        loan = getattr(engine.loans, "own", None)
+        if loan is None:
+            loan = engine.loans.own = _Loan(engine.spare_workspaces)
+        if not loan.held or length > loan.held[0].capacity:
+            loan.held.clear()
+            is_roomy = chart_bytes(engine, 2 * length + 32) <= min(memory_limit, _ROOMY_BYTES)
             try:
-                engine.workspaces.own = own = cls(engine, length)
+                loan.held.append(cls(engine, 2 * length + 32 if is_roomy else length))
             except MemoryError:
                 raise LimitError(f"{refusal}, more than this machine will give") from None
-        return own
+        return loan.held[0]
 
     def fill(
         self,
