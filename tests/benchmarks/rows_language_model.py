@@ -81,7 +81,8 @@ def _surprisal_job(path, sentences, folder, has_peer=True):
     model, file = LanguageModel(grammar), folder / "sentences.txt"
     file.write_text("".join(" ".join(tokens) + "\n" for tokens in sentences), encoding="utf-8")
     return Job(
-        f"{len(sentences):,} sentences, {sum(map(len, sentences)):,} tokens",
+        f"{len(sentences):,} sentence{'s' * (len(sentences) > 1)}, "
+        f"{sum(map(len, sentences)):,} tokens",
         lambda: list(map(model.score, sentences)),
         ["surprisal", path, "-i", file, "--format", "tsv"],
         _genlm_job(grammar, sentences, lambda peer, prefix: peer.model(prefix)) if has_peer else {},
