@@ -104,8 +104,10 @@ def test_weights_far_below_the_range_of_floats():
 
 
 def test_left_recursion_that_almost_never_ends():
-    scores = model_of('S -> S "a" [1] | "b" [1e-13]').score("b a")
+    scores = model_of('S -> S "a" [0.9999999999999] | "b" [1e-13]').score("b a")
     assert scores.prefix == approx([0, 0], abs=1e-9)
+    with pytest.raises(pcfgc.GrammarError, match="infinite"):  # 1e-13 times 1 + 1 + 1 + ...
+        model_of('S -> S "a" [1] | "b" [1e-13]')
 
 
 def test_a_dead_end_that_outweighs_the_parse_by_1e900():
