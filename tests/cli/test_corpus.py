@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import signal
@@ -132,6 +133,9 @@ def test_the_bar_shows_only_on_a_terminal(monkeypatch, capsys):
         patch.setattr(sys, "stderr", file)
         with progress.Bar(lambda: 70) as bar:
             bar.update(42)
-    shown = os.read(screen, 10_000)
+    shown = b""
+    with contextlib.suppress(OSError):  # how Linux says that the terminal has closed
+        while piece := os.read(screen, 10_000):
+            shown += piece
     os.close(screen)
     assert b"42/70" in shown
