@@ -8,7 +8,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from pcfgc import limits
-from pcfgc.arrays import Floats, Ints, floats, group_by, ints, log_sum_by, sum_by, take_rows
+from pcfgc.arrays import (
+    Floats,
+    Ints,
+    distinct,
+    floats,
+    group_by,
+    ints,
+    log_sum_by,
+    sum_by,
+    take_rows,
+)
 from pcfgc.checks.order import in_order
 from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, Span
 from pcfgc.grammar import Grammar, Reading
@@ -182,7 +192,7 @@ class GrammarBuilder:
         takers = sum_by(lhs[is_open], shares[is_open], size)
         weights[is_open] -= np.log(takers[lhs[is_open]])
         first, rules = group_by(lhs, size)
-        for symbol in np.unique(lhs[~is_open & (takers[lhs] > 0)]):
+        for symbol in distinct(lhs[~is_open & (takers[lhs] > 0)]):
             own = rules[first[symbol] : first[symbol + 1]]
             sharing = own[is_open[own]]
             weights[sharing] += self._left_of_one(weights[own[~is_open[own]]], int(sharing[0]))

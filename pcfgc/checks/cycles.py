@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Ints, group_by, offsets_of
+from pcfgc.arrays import Bools, Ints, distinct, group_by, offsets_of
 from pcfgc.checks.places import Definitions
 from pcfgc.diagnostics import Diagnostic, Span
 from pcfgc.hypergraph import Hypergraph, components
@@ -71,7 +71,7 @@ class Cycles:
 
         # x[A] sums the chains from A to any symbol of its component, which then derives a token.
         steps = np.flatnonzero((self._weights < np.inf) & facts.nonempty[self._children])
-        ends = np.unique(self._children[steps])
+        ends = distinct(self._children[steps])
         lengths = np.arange(len(steps) + len(ends)) < len(steps)
         heads = np.append(self._parents[steps], ends)
         chains = Hypergraph(size, heads, offsets_of(lengths), self._children[steps])

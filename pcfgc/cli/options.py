@@ -64,8 +64,8 @@ class GrammarFile:
     def plugins(self) -> Plugins:
         return Plugins(self.plugin_files)
 
-    def load(self, warn: bool = True) -> Grammar:
-        """The grammar. With `warn`, its quickly found warnings go to standard error."""
+    def load(self) -> Grammar:
+        """The grammar. Its quickly found warnings go to standard error."""
         grammar = load(
             self.path,
             self.read_as,
@@ -73,8 +73,7 @@ class GrammarFile:
             lexicon=self.lexicon,
             plugins=self.plugins,
         )
-        if warn:
-            warn_briefly(grammar)
+        warn_briefly(grammar)
         meta = click.get_current_context().meta
         meta["grammar"] = grammar  # for --resume
         parts = () if grammar.written.format == "pcfgc" else grammar.written.files

@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
+from pcfgc.arrays import distinct
 from pcfgc.passes import Normalize
 from pcfgc.pipeline import run_pass
 from pcfgc.plugin import CHILD, Grammar, GrammarError, Kind, Reading, Rewrite, Span, Symbol
@@ -50,7 +49,7 @@ def by_left_side(grammar: Grammar) -> dict[int, Alternatives]:
 def require_plain_words(grammar: Grammar, format: str) -> None:
     if grammar.reading != Reading():
         raise inexpressible(format, "%tokenizer, %tagger or %ignore-case")
-    for index in np.unique(grammar.rhs[grammar.kinds[grammar.rhs] > Kind.WORD]).tolist():
+    for index in distinct(grammar.rhs[grammar.kinds[grammar.rhs] > Kind.WORD]).tolist():
         symbol = grammar.symbols[index]
         what = f"the {symbol.kind.name.lower()} {symbol.name}"
         raise inexpressible(format, what, grammar.span_of(index))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from attrs import frozen
 
-from pcfgc.arrays import Ints
+from pcfgc.arrays import Ints, distinct
 from pcfgc.diagnostics import PcfgcError, Span
 from pcfgc.dsl.writer import write_symbol
 from pcfgc.grammar import Grammar
@@ -133,7 +133,7 @@ class _Explainer:
         while pending:
             users = grammar.analysis.child_rules[np.isin(grammar.rhs, pending)]
             pending = []
-            for rule in grammar.select(np.unique(users)):
+            for rule in grammar.select(distinct(users)):
                 if rule.lhs == symbol:
                     continue
                 found.update(sources := self._arithmetic.source_rules(stage, rule.id))

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from pcfgc.arrays import Ints
+from pcfgc.arrays import Ints, distinct
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.dsl.statements import unquote
 from pcfgc.files import composed
@@ -67,4 +67,4 @@ def rules_like(grammar: Grammar, lhs: int, rhs: list[int]) -> Ints:
 
 
 def rules_using(grammar: Grammar, symbol: int) -> Ints:
-    return np.unique(grammar.analysis.child_rules[grammar.rhs == symbol])
+    return distinct(grammar.analysis.child_rules[grammar.rhs == symbol])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pcfgc.arrays import Floats, log_product_by, offsets_of
+from pcfgc.arrays import Floats, distinct, log_product_by, offsets_of
 from pcfgc.diagnostics import GrammarError
 from pcfgc.grammar import Grammar
 from pcfgc.hypergraph import Hypergraph, components
@@ -25,8 +25,8 @@ class BinaryGrammar:
 
     def __init__(self, grammar: Grammar, plugins: Plugins | None = None) -> None:
         self.given = grammar
-        self.compiled = compiled = supply(supply(grammar, plugins=plugins), ["trim"], plugins)
-        used = np.unique(compiled.lhs)
+        self.compiled = compiled = supply(grammar, plugins=plugins)
+        used = distinct(compiled.lhs)
         used = used[np.argsort(compiled.analysis.unit_components[1][used], kind="stable")]
         numbers = np.full(len(compiled.symbols), -1)
         numbers[used] = np.arange(len(used))

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pcfgc.arrays import Floats
+from pcfgc.arrays import Floats, distinct
 from pcfgc.grammar import Grammar
 from pcfgc.lm.vocabulary import END, Placeholder, text_of
 from pcfgc.symbols import Kind
@@ -26,7 +26,7 @@ class Vocabulary(Sequence[Entry]):
     """A trim grammar's terminals, and `END`."""
 
     def __init__(self, grammar: Grammar) -> None:
-        self.terminals = np.unique(grammar.first_child[grammar.is_lexical])
+        self.terminals = distinct(grammar.first_child[grammar.is_lexical])
         symbols = [grammar.symbols[terminal] for terminal in self.terminals.tolist()]
         self._entries = [
             s.name if s.kind == Kind.WORD else Placeholder(text_of(s)) for s in symbols

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, group_by, offsets_of
+from pcfgc.arrays import Floats, Ints, distinct, group_by, offsets_of
 from pcfgc.kernels import Buffer
 from pcfgc.lm.agenda import Agenda
 from pcfgc.lm.binary import BinaryGrammar
@@ -53,7 +53,7 @@ class Tables(NamedTuple):
         parent, left, right = grammar.parent, grammar.left, grammar.right
         word, unit, binary = compiled.is_lexical, compiled.is_unit, right >= 0
         needs, need = np.unique(parent[binary] * size + right[binary], return_inverse=True)
-        above = np.unique((left * size + parent)[left >= 0])
+        above = distinct((left * size + parent)[left >= 0])
         network = left_corners(size, parent, left, chances)
         return cls(
             Rows.of(len(compiled.symbols), compiled.first_child[word], parent[word], chances[word]),

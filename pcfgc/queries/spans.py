@@ -28,10 +28,8 @@ def _reweighs(stage: Grammar) -> bool:
 
 
 def last_reweighted(grammar: Grammar) -> Grammar:
-    """The stage whose weights the answers are about: the source, unless a pass changed them."""
-    stages = grammar.stages
-    while len(stages) > 1 and not _reweighs(stages[-1]):
-        stages.pop()
+    """`grammar.meant`, provided that the passes up to it have folded no node away."""
+    stages = grammar.meant.stages
     for stage in stages[1:]:
         if not _reweighs(stage) and _pass_name(stage) not in _KEEP_NODES:
             raise PcfgcError(

@@ -8,6 +8,7 @@ import click
 
 from pcfgc.diagnostics import Diagnostic, Span
 from pcfgc.render.escaping import one_line, printable
+from pcfgc.render.layout import text_width
 
 _MOST_SHOWN_WHOLE = 20
 _SHOWN_OF_A_CODE = 5
@@ -72,9 +73,11 @@ def _block(diagnostic: Diagnostic) -> Iterator[str]:
     if span and span.text.strip():
         margin = " " * (len(str(span.line)) + 1)
         before, marked, after = _cut(span)
-        carets = click.style("^" * max(_width(marked), 1), _COLOURS[diagnostic.severity], bold=True)
+        carets = click.style(
+            "^" * max(text_width(marked), 1), _COLOURS[diagnostic.severity], bold=True
+        )
         yield f"{_frame(f' {span.line} |')} {before}{marked}{after}".rstrip()
-        yield f"{_frame(f'{margin} |')} {' ' * _width(before)}{carets}"
+        yield f"{_frame(f'{margin} |')} {' ' * text_width(before)}{carets}"
     if diagnostic.hint:
         yield f"{_frame(f'{margin} = hint:')} {_sentence(diagnostic.hint)}"
 
@@ -99,11 +102,3 @@ def _sentence(text: str) -> str:
 
 def _shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 + 3 :]}"
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)

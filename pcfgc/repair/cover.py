@@ -11,7 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, floats, group_by, ints, offsets_of, sum_by, take_rows
+from pcfgc.arrays import (
+    Floats,
+    Ints,
+    distinct,
+    floats,
+    group_by,
+    ints,
+    offsets_of,
+    sum_by,
+    take_rows,
+)
 from pcfgc.grammar import Grammar
 from pcfgc.hypergraph import Hypergraph
 from pcfgc.repair.bounds import largest, swing
@@ -57,7 +67,7 @@ class Cover:
 
     def __init__(self, grammar: Grammar, scanner: Scanner) -> None:
         self.grammar, self.speller = grammar, Speller(grammar, scanner)
-        heads = np.unique(grammar.lhs)
+        heads = distinct(grammar.lhs)
         self._local = np.full(len(grammar.symbols), EMPTY)
         self._local[heads] = DELETED + 1 + np.arange(len(heads))
         lexical = np.flatnonzero(grammar.is_lexical)

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from attrs import evolve
 
-from pcfgc.arrays import Ints, ints
+from pcfgc.arrays import Ints, distinct, ints
 from pcfgc.diagnostics import LimitError
 from pcfgc.grammar import Grammar, Reading
 from pcfgc.hypergraph import reachable
@@ -62,7 +62,7 @@ class _Glue:
         base = supply(parser.compiled.meant, set(CHART_NEEDS) - {"unit_acyclic"}, parser.plugins)
         self._weights, self._derivations = base.best_weights, Derivations(base)
 
-        heads = np.unique(base.lhs[base.arity > 0]).tolist()
+        heads = distinct(base.lhs[base.arity > 0]).tolist()
         visible = [symbol for symbol in heads if not base.symbols[symbol].hidden]
         single, is_visible = base.arity == 1, np.isin(np.arange(len(base.symbols)), visible)
         self._is_constituent = reachable(is_visible, base.lhs[single], base.first_child[single])

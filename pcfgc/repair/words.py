@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
-from pcfgc.arrays import Floats, Ints, ints
+from pcfgc.arrays import Floats, Ints, distinct, ints
 from pcfgc.diagnostics import PluginError
 from pcfgc.grammar import Grammar
 from pcfgc.patterns import compile_pattern, matches
@@ -81,7 +81,7 @@ class Speller:
 
     def __init__(self, grammar: Grammar, scanner: Scanner) -> None:
         self._scanner = scanner
-        used = np.unique(grammar.first_child[grammar.is_lexical])
+        used = distinct(grammar.first_child[grammar.is_lexical])
         self._words, self._classes, patterns = (
             [(grammar.symbols[terminal].name, terminal) for terminal in chosen.tolist()]
             for kind in (Kind.WORD, Kind.CLASS, Kind.PATTERN)
