@@ -79,6 +79,8 @@ def terminal_width() -> int:
 @click.option("--all", "every", is_flag=True, help="Give every tree, best first.")
 @click.option("--inside", is_flag=True, help="Give the sentence's weight: the sum over its trees.")
 @click.option("--count", is_flag=True, help="Give the exact number of trees.")
+@click.option("--posteriors", is_flag=True, help="Give the probability of each labelled span.")
+@click.option("--expected-counts", is_flag=True, help="Give each rule's mean number of uses.")
 @click.option(
     "--decode",
     type=click.Choice(["best", "mbr"]),

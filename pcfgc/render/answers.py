@@ -9,7 +9,7 @@ from attrs import define, frozen
 from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
 from pcfgc.result import Result
-from pcfgc.tree import Tree
+from pcfgc.tree import Constituent, Tree
 from pcfgc.weights import write_weight
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ class Query:
     k: int | None = 1
     inside: bool = False
     count: bool = False
+    posteriors: bool = False
+    expected_counts: bool = False
     decode: Literal["best", "mbr"] = "best"
     partial: bool = False
     symbols: bool = False
@@ -64,6 +66,10 @@ class Query:
                 answer.inside = None if inside == -math.inf else inside
             if self.count:
                 answer.count = answer.attempt(lambda: result.count)
+            if self.posteriors:
+                answer.posteriors = answer.attempt(lambda: result.posteriors)
+            if self.expected_counts:
+                answer.expected_counts = answer.attempt(lambda: _expected_counts(result))
         if parses and self.symbols:
             parses = (Scored(tree.with_symbols(), logprob) for tree, logprob in parses)
         answer.parses = parses or ()
@@ -90,6 +96,12 @@ class Query:
         return (Scored(parse.tree, parse.logprob) for parse in result.parses())
 
 
+def _expected_counts(result: Result) -> dict[str, float]:
+    """By rule as the DSL writes it, for the rules that some derivation uses."""
+    source, counts = result.parser.grammar.source, result.expected_counts
+    return {source.show(rule): float(counts[rule.id]) for rule in source.select(counts > 0)}
+
+
 def _partial(result: Result) -> list[Scored]:
     from pcfgc.repair import partial_parse
 
@@ -112,6 +124,8 @@ class Answer:
     parses: Iterable[Scored] = ()
     inside: float | None = None
     count: Count | None = None
+    posteriors: dict[Constituent, float] | None = None
+    expected_counts: dict[str, float] | None = None
     chart: "CykChart | None" = None
     trace: "Trace | None" = None
     error: str | None = None
@@ -132,13 +146,17 @@ class Answer:
         return text if len(text) <= _LONGEST_HEADING else text[:_LONGEST_HEADING] + " ..."
 
     def remarks(self) -> list[str]:
-        """In words: the sentence's weight and its number of trees, if asked for, and the error."""
+        """In words: what was asked for besides the trees, and the error."""
         said = []
         if self.inside is not None:
             said.append(f"inside {describe_weight(self.inside)}")
         if self.query.count and self.count is not None:
             number = "infinitely many" if self.count == math.inf else str(self.count)
             said.append(f"{number} tree{'s' * (self.count != 1)}")
+        for (label, start, end), chance in (self.posteriors or {}).items():
+            said.append(f"posterior {chance:.6g}  {label} [{start},{end}]")
+        for rule, uses in (self.expected_counts or {}).items():
+            said.append(f"expected {uses:.6g}  {rule}")
         return [*said, self.error] if self.error else said
 
     def captioned(self) -> Iterator[tuple[Tree, str]]:

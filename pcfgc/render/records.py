@@ -44,6 +44,15 @@ def _ending(answer: Answer) -> dict[str, Any]:
         fields["inside"] = answer.inside
     if answer.query.count:
         fields["count"] = "inf" if answer.count == math.inf else answer.count
+    if answer.query.posteriors:
+        spans = (answer.posteriors or {}).items()
+        listed = [span._asdict() | {"probability": chance} for span, chance in spans]
+        fields["posteriors"] = None if answer.posteriors is None else listed
+    if answer.query.expected_counts:
+        counts = answer.expected_counts
+        fields["expected_counts"] = counts and {
+            rule: "inf" if n == math.inf else n for rule, n in counts.items()
+        }
     return fields | {"exact": answer.exact, "error": answer.error}
 
 

@@ -158,3 +158,26 @@ def test_output_grows_linearly_with_a_deep_tree(format):
     parser = pcfgc.Parser(pcfgc.loads('S -> "a" S | "a"'), "earley")
     short, long = (len(render(parser.parse("a " * size), format)) for size in (3_000, 9_000))
     assert 9_000 * len("(S a") < long < 3.3 * short
+
+
+@pytest.mark.parametrize("backend", ["cyk", "earley"])
+def test_posteriors_and_expected_counts(run, backend):
+    sentence, asked = "I saw the man with the telescope", ["--posteriors", "--expected-counts"]
+    done = run(
+        "parse", "telescope", sentence, "I saw", *asked, "--backend", backend, "--format", "jsonl"
+    )
+    parsed, failed = map(json.loads, done.stdout.splitlines())
+    # The two trees differ in one rule, of weight 0.2 or 0.3.
+    span = {"label": "NP", "start": 2, "end": 7, "probability": pytest.approx(0.4)}
+    assert span in parsed["posteriors"]
+    assert parsed["expected_counts"]["VP -> VP PP"] == pytest.approx(0.6)
+    assert 'N -> "dog"' not in parsed["expected_counts"]
+    assert (failed["posteriors"], failed["expected_counts"]) == (None, None)
+    lines = run("parse", "telescope", sentence, *asked, "--backend", backend).stdout.splitlines()
+    assert {"posterior 0.4  NP [2,7]", "expected 2  NP -> Det N"} <= set(lines)
+
+
+def test_an_expected_count_without_a_finite_mean(run, tmp_path):
+    (tmp_path / "g.pcfg").write_text('S -> E "x"\nE -> E E | ""')
+    done = run("parse", tmp_path / "g.pcfg", "x", "--expected-counts", "--format", "jsonl")
+    assert json.loads(done.stdout)["expected_counts"]["E -> E E"] == "inf"
