@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from pcfgc.loading import save as save
     from pcfgc.parser import Parser as Parser
     from pcfgc.pipeline import compile as compile
+    from pcfgc.queries.parses import Parse as Parse
     from pcfgc.registry import Plugins as Plugins
     from pcfgc.repair import Corrector as Corrector
     from pcfgc.repair import partial_parse as partial_parse
-    from pcfgc.result import Parse as Parse
     from pcfgc.result import Result as Result
     from pcfgc.scanner import Tagged as Tagged
     from pcfgc.training import train as train
@@ -56,7 +56,8 @@ _EXPORTS = {
     "pipeline": ["compile"],
     "registry": ["Plugins"],
     "repair": ["Corrector", "partial_parse"],
-    "result": ["Parse", "Result"],
+    "queries.parses": ["Parse"],
+    "result": ["Result"],
     "scanner": ["Tagged"],
     "training": ["train", "train_steps"],
     "tree": ["Tree"],

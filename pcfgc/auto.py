@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pcfgc.backend import Backend, Chart
+from pcfgc.arrays import Ints
+from pcfgc.backend import Backend, Best, Chart
 from pcfgc.grammar import Grammar
 from pcfgc.lattice import Lattice
 from pcfgc.pipeline import CHART_NEEDS
@@ -29,6 +30,28 @@ class Auto(Backend):
         for (bidder, _), chart in zip(prepared, charts, strict=True):
             chart.backend = bidder.name
         return charts
+
+    def batch_costs(
+        self, prepared: Sequence[tuple[Backend, Any]], memory_limit: int
+    ) -> Sequence[float]:
+        """Those of the backend that is alone in bidding for short sentences."""
+        (bidder, tables), *rivals = sorted(prepared, key=_shortest_bid)
+        costs = bidder.batch_costs(tables, memory_limit)
+        return costs[: max(_shortest_bid(rivals[0]) - 1, 0)] if rivals else costs
+
+    def best_of_each(
+        self,
+        prepared: Sequence[tuple[Backend, Any]],
+        lattice: Lattice,
+        cuts: Ints,
+        memory_limit: int,
+    ) -> Best:
+        bidder, tables = min(prepared, key=_shortest_bid)
+        return bidder.best_of_each(tables, lattice, cuts, memory_limit)
+
+
+def _shortest_bid(bidder: tuple[Backend, Any]) -> int:
+    return bidder[0].shortest_bid
 
 
 def cheapest(charts: Sequence[Chart]) -> Chart:

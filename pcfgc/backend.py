@@ -1,11 +1,11 @@
 """The contract between the queries and the parsers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from pcfgc import limits
-from pcfgc.arrays import Bools
+from pcfgc.arrays import Bools, Floats, Ints
 from pcfgc.components import Component
 from pcfgc.forest import Forest, Item, Marginals, Way
 from pcfgc.grammar import Grammar
@@ -19,6 +19,18 @@ class Failure(NamedTuple):
     position: int
     expected: list[int]
     could_end: bool
+
+
+class Best(NamedTuple):
+    """Sentence s has the log weight `scores[s]` by `strings[ends[s]:ends[s + 1]]`, or -inf by none.
+
+    A string is a rule, then the strings of its children from the last to the first. The string of
+    a leaf is `LEAF + arc`.
+    """
+
+    scores: Floats
+    strings: Ints
+    ends: Ints
 
 
 class Chart:
@@ -89,10 +101,24 @@ class Backend(Component):
     automatic: ClassVar[bool] = False
     """Whether `auto` may pick it, by `Chart.cost`."""
 
+    shortest_bid: ClassVar[int] = 0
+    """Below this length it bids only for what no other backend takes."""
+
     def prepare(self, grammar: Grammar) -> Any:
         """Whatever `chart` needs that is the same for every sentence."""
         return grammar
 
     def chart(self, prepared: Any, lattice: Lattice) -> Chart:
         """Called from any thread."""
+        raise NotImplementedError
+
+    def batch_costs(self, prepared: Any, memory_limit: int) -> Sequence[float]:
+        """Rough seconds for a sentence of 1, 2, ... tokens, as far as `best_of_each` takes them."""
+        return ()
+
+    def best_of_each(self, prepared: Any, lattice: Lattice, cuts: Ints, memory_limit: int) -> Best:
+        """For each sentence, the first derivation that its own chart would give.
+
+        The lattice holds them end to end: sentence s is from `cuts[s]` to `cuts[s + 1]`.
+        """
         raise NotImplementedError

@@ -8,7 +8,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from enum import Enum
+from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
+
+import attrs
 
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.pools import Pool, Threads
@@ -30,8 +33,21 @@ class Pause(Enum):
 PAUSE = Pause.PAUSE
 
 
+@attrs.frozen
+class Streamed(Generic[Output]):
+    """In place of a function: `each(inputs)` gives an output for each, and may read ahead."""
+
+    each: Callable[..., Iterator[Output]]
+
+
+def _outputs(function: Any, inputs: Iterable[Any], shared: Sequence[Any]) -> Iterator[Any]:
+    if isinstance(function, Streamed):
+        return function.each(inputs, *shared)
+    return (function(item, *shared) for item in inputs)
+
+
 def ordered_map(
-    function: Callable[[Input], Output],
+    function: Callable[[Input], Output] | Streamed[Output],
     inputs: Iterable[Input],
     jobs: int = 1,
     cluster: Any = None,
@@ -52,7 +68,7 @@ def all_cores() -> int:
 
 @contextlib.contextmanager
 def open_workers(
-    function: Callable[..., Output], jobs: int = 1, cluster: Any = None
+    function: Callable[..., Output] | Streamed[Output], jobs: int = 1, cluster: Any = None
 ) -> Generator["Workers[Output]", None, None]:
     """Workers that are sent the function once, however many streams they then take."""
     if jobs < 1:
@@ -70,15 +86,19 @@ def open_workers(
 
 
 class Workers(Generic[Output]):
-    def __init__(self, function: Callable[..., Output], pool: Pool | None) -> None:
+    def __init__(
+        self, function: Callable[..., Output] | Streamed[Output], pool: Pool | None
+    ) -> None:
         self._pool = pool
         self._function = pool.share(function, "function") if pool else lambda: function
 
     def batches(self, inputs: Iterable[Any], *shared: Any) -> Iterator[list[Output]]:
         """`function(input, *shared)` for each input, in order, as many at a time as are ready."""
         if self._pool is None:
-            function = self._function()
-            return ([function(item, *shared)] for item in inputs if item is not PAUSE)
+            runs = (
+                run for paused, run in groupby(inputs, lambda item: item is PAUSE) if not paused
+            )
+            return ([output] for run in runs for output in _outputs(self._function(), run, shared))
         arguments = self._pool.share(shared, "arguments") if shared else tuple
         return _Stream(self._pool, self._function, arguments).batches(iter(inputs))
 
@@ -90,7 +110,7 @@ class _Done(NamedTuple):
 
 
 def _run_chunk(
-    get_function: Callable[[], Callable[..., Any]],
+    get_function: Callable[[], Any],
     get_arguments: Callable[[], Sequence[Any]],
     inputs: list[Any],
     patience: float,
@@ -99,8 +119,8 @@ def _run_chunk(
     function, arguments = get_function(), get_arguments()
     outputs, started = [], time.perf_counter()
     try:
-        for item in inputs:
-            outputs.append(function(item, *arguments))
+        for output in _outputs(function, inputs, arguments):
+            outputs.append(output)
             if time.perf_counter() - started > patience:
                 break
     except Exception as error:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import define
 
-from pcfgc.arrays import Floats, Ints, floats, ints
+from pcfgc.arrays import Floats, Ints, floats, ints, offsets_of
 from pcfgc.kernels.lanes import log_add
 
 
@@ -34,11 +34,12 @@ class Lattice:
 
     @classmethod
     def of_tokens(cls, terminals: Sequence[int], texts: Sequence[str]) -> "Lattice":
-        """A single path."""
-        positions = np.arange(len(texts) + 1)
-        return cls(
-            len(texts), positions[:-1], positions[1:], ints(terminals), np.zeros(len(texts)), texts
-        )
+        """A single path, with a gap wherever the terminal is -1."""
+        length, starts, known = len(texts), np.arange(len(texts)), ints(terminals)
+        if -1 in terminals:
+            starts = starts[known >= 0]
+            known, texts = known[starts], [texts[start] for start in starts.tolist()]
+        return cls(length, starts, starts + 1, known, np.zeros(len(starts)), texts)
 
     @classmethod
     def of_arcs(cls, length: int, arcs: Iterable[Arc]) -> "Lattice":
@@ -54,6 +55,22 @@ class Lattice:
         columns = list(zip(*sorted(merged.values()), strict=True)) or [()] * 5
         starts, ends, terminals, weights, texts = columns
         return cls(length, ints(starts), ints(ends), ints(terminals), floats(weights), texts)
+
+    @classmethod
+    def joined(cls, lattices: Sequence["Lattice"]) -> "Lattice":
+        """The lattices end to end."""
+        if len(lattices) == 1:
+            return lattices[0]
+        cuts = offsets_of([lattice.length for lattice in lattices])
+        shifts = np.repeat(cuts[:-1], [len(lattice.starts) for lattice in lattices])
+        return cls(
+            int(cuts[-1]),
+            np.concatenate([lattice.starts for lattice in lattices]) + shifts,
+            np.concatenate([lattice.ends for lattice in lattices]) + shifts,
+            np.concatenate([lattice.terminals for lattice in lattices]),
+            np.concatenate([lattice.weights for lattice in lattices]),
+            [text for lattice in lattices for text in lattice.texts],
+        )
 
     @cached_property
     def arcs(self) -> list[Arc]:

@@ -1,16 +1,18 @@
 """A grammar, compiled for one backend and ready for sentences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pcfgc import limits
+from pcfgc.arrays import Ints
 from pcfgc.auto import Auto
-from pcfgc.backend import Backend, Chart
-from pcfgc.batch import ordered_map
+from pcfgc.backend import Backend, Best, Chart
+from pcfgc.batch import Streamed, ordered_map
 from pcfgc.checks.errors import require_meaning
 from pcfgc.diagnostics import PcfgcError, PluginError
 from pcfgc.extensions import Pass
@@ -22,12 +24,13 @@ from pcfgc.pipeline import CHART_NEEDS, Passes, compile, resolve_passes, supply
 from pcfgc.queries.derivations import Derivations
 from pcfgc.queries.trees import TreeMaker
 from pcfgc.registry import Plugins
-from pcfgc.result import Result
-from pcfgc.scanner import Scanner, Tagged, Token, with_given_tags
+from pcfgc.result import Result, with_best
+from pcfgc.scanner import Scanner, Tagged, Token, are_words, with_given_tags
 
 if TYPE_CHECKING:
     from pcfgc.queries.spans import Spans
 
+Answer = TypeVar("Answer")
 Sentence = str | Iterable[Token]
 
 
@@ -72,7 +75,7 @@ class Parser:
         A backend may spread a long one over `jobs` threads.
         """
         tokens = self.scanner.tokenize(sentence) if isinstance(sentence, str) else list(sentence)
-        if all(issubclass(kind, str) for kind in set(map(type, tokens))):
+        if are_words(tokens):
             return Result(self, tokens, jobs=jobs)
         if not all(isinstance(token, str | tuple) for token in tokens):
             raise TypeError("a token is a str, or a pair of a word and its tags")
@@ -97,16 +100,26 @@ class Parser:
         )
 
     def parse_many(self, sentences: Iterable[Sentence], jobs: int = 1) -> Iterator[Result]:
-        """A result for each sentence, in order, with its best tree found on `jobs` threads."""
+        """A result for each sentence, in order, with its best tree found on `jobs` threads.
+
+        On one thread, only a collection is read ahead: an iterator may be waiting for an answer.
+        """
         if isinstance(sentences, str):
             raise TypeError("parse_many takes many sentences: for one, call parse")
 
-        def parse(sentence: Sentence) -> Result:
-            result = self.parse(sentence, jobs)
-            _ = result.best
-            return result
+        def parse_each(some: Iterable[Sentence]) -> Iterator[Result]:
+            results = map(self.parse, some, repeat(jobs))
+            for result in (
+                with_best(results) if jobs > 1 or isinstance(sentences, Sized) else results
+            ):
+                _ = result.best
+                yield result
 
-        return ordered_map(parse, sentences, jobs)
+        return (
+            parse_each(sentences)
+            if jobs == 1
+            else ordered_map(Streamed(parse_each), sentences, jobs)
+        )
 
     def with_weights(self, weights: ArrayLike) -> "Parser":
         """A parser for the same rules with new log weights, as in `grammar.source.weights`.
@@ -136,19 +149,29 @@ class Parser:
     def charts(self, lattice: Lattice, threads: int = 1) -> list[Chart]:
         """The backend's chart or, under `auto`, one to choose from for each backend."""
         backend = self.backend
-        try:
-            if isinstance(backend, Auto):
-                charts = backend.charts(self._prepared, lattice)
-            else:
-                charts = [backend.chart(self._prepared, lattice)]
-                charts[0].backend = backend.name
-        except PcfgcError:
-            raise
-        except Exception as error:
-            raise PluginError(f"the backend {backend.name} failed: {error!r}") from error
+        if isinstance(backend, Auto):
+            charts = self._ask(backend.charts, lattice)
+        else:
+            charts = [self._ask(backend.chart, lattice)]
+            charts[0].backend = backend.name
         for chart in charts:
             chart.threads, chart.memory_limit = threads, self.memory_limit
         return charts
+
+    @cached_property
+    def batch_costs(self) -> Sequence[float]:
+        return self._ask(self.backend.batch_costs, self.memory_limit)
+
+    def best_of_each(self, lattice: Lattice, cuts: Ints) -> Best:
+        return self._ask(self.backend.best_of_each, lattice, cuts, self.memory_limit)
+
+    def _ask(self, method: Callable[..., Answer], *arguments: object) -> Answer:
+        try:
+            return method(self._prepared, *arguments)
+        except (PcfgcError, MemoryError):
+            raise
+        except Exception as error:
+            raise PluginError(f"the backend {self.backend.name} failed: {error!r}") from error
 
     @cached_property
     def _prepared(self) -> Any:

@@ -1,6 +1,6 @@
 """Everything that a plugin needs. docs/plugins.md shows how to use it."""
 
-from pcfgc.backend import Backend, Chart, Failure
+from pcfgc.backend import Backend, Best, Chart, Failure
 from pcfgc.builder import GrammarBuilder
 from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
 from pcfgc.extensions import Format, Pass, Source, Tag, Tagger, Tokenizer
@@ -20,6 +20,7 @@ __all__ = [
     "LEAF",
     "Arc",
     "Backend",
+    "Best",
     "Chart",
     "Diagnostic",
     "Failure",

@@ -1,19 +1,21 @@
 """The answers about one sentence, each computed when first asked for."""
 
+import contextlib
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar, overload
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints
+from pcfgc.arrays import Floats, Ints, ints
 from pcfgc.auto import cheapest
 from pcfgc.backend import Chart, Failure
 from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
 from pcfgc.lattice import Lattice
 from pcfgc.queries.counting import count_derivations
-from pcfgc.recipes import LEAF
+from pcfgc.queries.parses import Parse, best_parses, ranked_parses
 from pcfgc.scanner import Token, words_of
 from pcfgc.tree import Constituent, Tree
 
@@ -21,6 +23,10 @@ if TYPE_CHECKING:
     from pcfgc.parser import Parser
 
 Value = TypeVar("Value")
+MaybeResult = TypeVar("MaybeResult", "Result", "Result | None")
+
+_BATCH_SECONDS = 0.005
+_SECONDS_A_RESULT = 1e-5
 
 
 class _lazy(Generic[Value]):
@@ -41,32 +47,6 @@ class _lazy(Generic[Value]):
         return value
 
 
-class Parse(NamedTuple):
-    """One derivation in the source grammar, and the natural logarithm of its weight."""
-
-    tree: Tree
-    logprob: float
-    derivation: Ints
-    """Postfix order: numbers of source rules, and `LEAF + arc` for each leaf."""
-
-    @property
-    def rules(self) -> list[int]:
-        """The numbers of the source rules used, children first."""
-        return list(self.derivation[self.derivation < LEAF].tolist())
-
-    def __repr__(self) -> str:
-        return f"Parse({self.tree}, logprob={self.logprob})"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Parse) and self[:2] == other[:2] and self.rules == other.rules
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(self[:2])
-
-
 class Result:
     """Where a sentence is past a limit, `best` is None and the other answers raise LimitError."""
 
@@ -82,6 +62,7 @@ class Result:
         self._given = tokens
         self._jobs = jobs
         self._refusal: LimitError | None = None
+        self._is_plain = lattice is None and parser.scanner.is_plain and self.tokens == tokens
         if lattice is not None:
             self.lattice = lattice
 
@@ -116,20 +97,29 @@ class Result:
 
     @_lazy
     def best(self) -> Parse | None:
+        if self._batch_cost() < math.inf:
+            _find_best([self])
         try:
-            return next(self._parses(1), None)
+            return vars(self)["best"] if "best" in vars(self) else next(self._parses(1), None)
         except LimitError as error:
             self._refusal = error
             return None
+
+    def _batch_cost(self) -> float:
+        costs = self.parser.batch_costs
+        return costs[len(self.tokens) - 1] if 0 < len(self.tokens) <= len(costs) else math.inf
 
     def k_best(self, k: int) -> list[Parse]:
         """The k best derivations, or all if there are fewer; best first."""
         if k < 0:
             raise PcfgcError(f"k must not be negative, and is {k}")
-        parses = list(self._parses(k)) if k else []
-        if k:
+        if k > 1:
+            parses = list(self._parses(k))
             self.best = parses[0] if parses else None
-        return parses
+            return parses
+        if k and not self.best and self._refusal:
+            raise self._refusal
+        return [self.best] if k and self.best else []
 
     def parses(self) -> Iterator[Parse]:
         """Every derivation, best first, as it is asked for. There may be no end: see `count`."""
@@ -140,21 +130,7 @@ class Result:
         return sorted(self.k_best(k), key=score, reverse=True)
 
     def _parses(self, k: int | None) -> Iterator[Parse]:
-        parser, lattice = self.parser, self.lattice
-        best, forest = self.chart.forest(k).ranked()
-        if best == -math.inf:
-            return
-        best += parser.compiled.scale
-        for strings, ends, losses in parser.derivations.batches(forest, lattice.length, k):
-            try:
-                trees = parser.tree_maker.trees(strings, ends, lattice.terminals, lattice.texts)
-            except ValueError:
-                raise parser.derivations.blame() from None
-            bounds = ends.tolist()
-            for tree, loss, low, high in zip(
-                trees, losses.tolist(), bounds, bounds[1:], strict=False
-            ):
-                yield Parse(tree, best - loss, strings[low:high])
+        yield from ranked_parses(self.parser, self.chart.forest(k), k)
 
     @_lazy
     def inside(self) -> float:
@@ -227,3 +203,53 @@ class Result:
             return describe_failure(self.failure, self.tokens, self.parser.compiled)
         except LimitError:
             return describe_failure(None, self.tokens, self.parser.compiled)
+
+
+def with_best(results: Iterable[MaybeResult]) -> Iterator[MaybeResult]:
+    """The same results. Those for short sentences are read a little ahead, and parsed together."""
+    group: list[Result] = []
+    seconds = 0.0
+    try:
+        for result in results:
+            cost = result._batch_cost() if result else math.inf
+            if group and (seconds + cost > _BATCH_SECONDS or result.parser is not group[0].parser):  # type: ignore[union-attr]
+                ready, group, seconds = group, [], 0.0
+                yield from _find_best(ready)
+            if result and cost < math.inf:
+                group.append(result)
+                seconds += cost + _SECONDS_A_RESULT
+            else:
+                yield result
+    except Exception:  # it comes in its turn
+        yield from _find_best(group)
+        raise
+    yield from _find_best(group)
+
+
+def _find_best(results: list[Result]) -> list[Result]:
+    """Set `best` on those that one batch can settle."""
+    with contextlib.suppress(LimitError):  # each will say so itself
+        chosen, lattice = _joined(results)
+        if lattice:
+            parser = chosen[0].parser
+            cuts = ints([0, *accumulate(len(result.tokens) for result in chosen)])
+            best = parser.best_of_each(lattice, cuts)
+            for place, parse in best_parses(parser, lattice, cuts, best).items():
+                chosen[place].best = parse
+    return results
+
+
+def _joined(results: list[Result]) -> tuple[list[Result], Lattice | None]:
+    """The sentences that can be read, and their lattices end to end."""
+    if len(results) > 1 and all(result._is_plain for result in results):
+        words = [word for result in results for word in result.tokens]
+        return results, results[0].parser.scanner.lattice(words)
+    lattices = {}
+    for result in results:
+        try:
+            lattices[result] = result.lattice
+        except LimitError as error:
+            result.best, result._refusal = None, error
+        except PcfgcError:  # raised again when `best` is asked for
+            pass
+    return list(lattices), Lattice.joined(list(lattices.values())) if lattices else None

@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import repeat
+from typing import NamedTuple, TypeGuard
 
 from pcfgc import limits
 from pcfgc.diagnostics import LimitError, PcfgcError, PluginError
@@ -74,7 +75,8 @@ class Scanner:
             if len(pieces := self.tokenizer.tokenize(word)) > 1:
                 folded = list(map(self._fold, pieces))
                 self._phrases[folded[0]].append((folded, terminal))
-        self._is_plain = not (self._patterns or self.taggers or self._phrases or self._ignore_case)
+        self.is_plain = not (self._patterns or self.taggers or self._phrases or self._ignore_case)
+        """Whether a word is just itself, whatever stands beside it."""
         self._joiner = "" if len(self.tokenizer.tokenize("ab")) > 1 else " "
 
     def tokenize(self, text: str) -> list[str]:
@@ -84,10 +86,8 @@ class Scanner:
         if len(tokens) > limits.TOKENS:
             raise LimitError(f"the sentence is past the limit of {limits.TOKENS:,} tokens")
         words = words_of(tokens)
-        if self._is_plain and words == tokens:
-            terminals = [self._words.get(word, -1) for word in words]
-            if -1 not in terminals:
-                return Lattice.of_tokens(terminals, words)
+        if self.is_plain and words == tokens:
+            return Lattice.of_tokens(list(map(self._words.get, words, repeat(-1))), words)
         return Lattice.of_arcs(len(words), self._arcs(tokens, words))
 
     def terminals(self, word: str) -> list[int]:
@@ -171,6 +171,18 @@ def _covered(arcs: Sequence[Arc]) -> set[int]:
     return {place for arc in arcs for place in range(arc.start, arc.end)}
 
 
+def are_words(tokens: Sequence[object]) -> TypeGuard[Sequence[str]]:
+    try:
+        "".join(tokens)  # type: ignore[arg-type]
+    except TypeError:
+        return False
+    return True
+
+
+def _word_of(token: Token) -> str:
+    return token if isinstance(token, str) else token.word
+
+
 def words_of(tokens: Sequence[Token]) -> list[str]:
-    words = [token if isinstance(token, str) else token.word for token in tokens]
+    words = list(tokens) if are_words(tokens) else list(map(_word_of, tokens))
     return words if "".join(words).isascii() else list(map(composed, words))

@@ -11,7 +11,7 @@ from typing import NoReturn
 import attrs
 import click
 
-from pcfgc.batch import Pause, open_workers
+from pcfgc.batch import Pause, Streamed, open_workers
 from pcfgc.cli.options import Decorator, gathered
 from pcfgc.cli.output import (
     Output,
@@ -21,7 +21,7 @@ from pcfgc.cli.output import (
     refuse_overwriting_grammar,
 )
 from pcfgc.cli.progress import Bar
-from pcfgc.cli.records import Guarded, Job, Record, adopt
+from pcfgc.cli.records import Begin, Guarded, Job, Record, adopt
 from pcfgc.cli.report import say
 from pcfgc.cli.resume import ResumableFile, describe_run
 from pcfgc.diagnostics import PcfgcError
@@ -50,6 +50,7 @@ class Corpus:
         header: str = "",
         footer: str = "",
         *,
+        begin: Begin | None = None,
         finish: Callable[[str], str] | None = None,
         refused: Callable[[Line, str], str] = lambda line, reason: "\n",
         was_ok: Callable[[str], bool] | None = None,
@@ -79,7 +80,7 @@ class Corpus:
             if is_typed:
                 say("Type a sentence on each line; Ctrl-D ends.")
             bar = stack.enter_context(Bar(self._count, not (self.to_terminal or is_typed)))
-            guarded = Guarded(job, self.cluster is not None)
+            guarded = Streamed(Guarded(job, begin, self.cluster is not None).each)
             workers = stack.enter_context(open_workers(guarded, self.jobs, self.cluster))
             writer = _Writer(output, bar, refused, [] if finish else None)
             writer.write(header if is_fresh else "")

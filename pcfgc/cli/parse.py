@@ -1,5 +1,6 @@
 """`pcfgc parse`."""
 
+import functools
 import json
 import shutil
 from collections.abc import Callable, Iterator
@@ -8,7 +9,7 @@ from typing import Any
 import attrs
 import click
 
-from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options, format_option
+from pcfgc.cli.corpus import Corpus, Job, Line, Record, corpus_options, format_option
 from pcfgc.cli.options import (
     GrammarFile,
     ParserSettings,
@@ -16,11 +17,12 @@ from pcfgc.cli.options import (
     grammar_options,
     parser_options,
 )
+from pcfgc.diagnostics import PcfgcError
 from pcfgc.parser import Parser
 from pcfgc.render.answers import Answer, Query
 from pcfgc.render.documents import FORMATS, Document
 from pcfgc.render.terminal import WIDTH
-from pcfgc.result import Result
+from pcfgc.result import Result, with_best
 
 _TREES_ON_A_PAGE = 3
 
@@ -35,9 +37,22 @@ class ParseJob:
     verbose: bool
     threads: int
 
-    def __call__(self, line: Line) -> Record:
+    def begin(self, lines: Iterator[Line | None]) -> Iterator[Job]:
+        results = with_best(map(self._try_to_parse, lines))
+        return (functools.partial(self, begun=result) for result in results)
+
+    def _try_to_parse(self, line: Line | None) -> Result | None:
+        try:
+            return self._parse(line) if line else None
+        except PcfgcError:  # raised again in the line's turn
+            return None
+
+    def _parse(self, line: Line) -> Result:
         parse = self.parser.parse_tagged if self.tagged else self.parser.parse
-        result = parse(line.text, self.threads)
+        return parse(line.text, self.threads)
+
+    def __call__(self, line: Line, begun: Result | None = None) -> Record:
+        result = begun or self._parse(line)
         answer = self.query.answer(result, line.number)
         pieces = self.write(answer)
         output = pieces if self.query.k is None else "".join(pieces)
@@ -116,6 +131,14 @@ def command(
     width = terminal_width() if corpus.output_file is None else WIDTH
     write, header, footer, finish = Document.of(format, query, parser.compiled, width)
     job = ParseJob(parser, query, format, write, tagged, verbose, corpus.jobs)
+    begin = job.begin if k == 1 and query.decode == "best" else None
     corpus.run(
-        job, source.encoding, header, footer, finish=finish, refused=job.refused, was_ok=job.was_ok
+        job,
+        source.encoding,
+        header,
+        footer,
+        begin=begin,
+        finish=finish,
+        refused=job.refused,
+        was_ok=job.was_ok,
     )

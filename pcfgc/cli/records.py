@@ -30,6 +30,9 @@ class Record(NamedTuple):
 Job = Callable[[Line], Record]
 """Called from any thread, and sent to other processes by pickle."""
 
+Begin = Callable[[Iterator[Line | None]], Iterator[Job]]
+"""Does for several lines at once what it can of their jobs, and gives the rest of each."""
+
 
 class Adopted(NamedTuple):
     """A line whose record is taken from an earlier run."""
@@ -43,21 +46,29 @@ class Guarded:
     """Gives each line with its record, or with the reason why it has none."""
 
     job: Job
+    begin: Begin | None
     is_remote: bool
 
-    def __call__(self, line: Line | Adopted) -> tuple[Line, Record | str]:
+    def each(self, lines: Iterable[Line | Adopted]) -> Iterator[tuple[Line, Record | str]]:
+        if self.begin is None:
+            return map(self._run, itertools.repeat(self.job), lines)
+        ahead, behind = itertools.tee(lines)
+        due = (None if isinstance(line, Adopted) or line.problem else line for line in ahead)
+        return map(self._run, self.begin(due), behind)
+
+    def _run(self, job: Job, line: Line | Adopted) -> tuple[Line, Record | str]:
         if isinstance(line, Adopted):
             return line
         try:
-            return line, line.problem or (self._whole(line) if self.is_remote else self.job(line))
+            return line, line.problem or (self._whole(job, line) if self.is_remote else job(line))
         except PcfgcError as error:
             return line, str(error)
         except MemoryError:
             return line, "out of memory"
 
-    def _whole(self, line: Line) -> Record:
+    def _whole(self, job: Job, line: Line) -> Record:
         sys.set_int_max_str_digits(0)  # as `main` does at home
-        record, pieces, size = self.job(line), [], 0
+        record, pieces, size = job(line), [], 0
         for piece in [record.output] if isinstance(record.output, str) else record.output:
             pieces.append(piece)
             if (size := size + len(piece)) > REMOTE_RECORD_CHARACTERS:

@@ -15,6 +15,7 @@ from pcfgc.kernels.jit import Function, globals_used, specialise
 
 # Kernels allocate nothing, so they can do without reference counts on every array they touch.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_HELPERS: dict[tuple[object, ...], Any] = {}
 
 
 def compile_kernel(function: Function, bindings: Mapping[str, object], brief: bool) -> Function:
@@ -52,7 +53,10 @@ class _Unrefreshed:
 def _compile_helper(helper: Function) -> Any:
     if hasattr(helper, "primitive"):
         return getattr(intrinsics, helper.__name__)
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(helper)
+    # Kernels share a helper that sees the same values, so that it is compiled once.
+    key = (helper.__code__, *(id(value) for _, value in globals_used(helper, {})))
+    compile_helper = numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)
+    return _HELPERS.setdefault(key, compile_helper(helper))
 
 
 def _fingerprint(functions: list[Function], bindings: Mapping[str, object]) -> str:

@@ -17,6 +17,7 @@ from pcfgc.kernels.containers import empty_table, heap_drop, heap_push, table_de
 from pcfgc.kernels.jit import Buffer, Kernel
 from pcfgc.recipes import LEAF, NODE
 
+Row = tuple[int, int, int, int, int, int, int]
 WAY_COLUMNS = 7
 """A way is a row: its rule, then symbol, start and end of each of up to two children.
 
@@ -31,24 +32,30 @@ def list_ways(
 ) -> int:
     """Bound by each backend. Writes at least the ways within `margin` of the item's best.
 
-    Returns how many there are, or -1 where they, or the chart, ran out of room.
+    For a margin of 0, the first of the best will do. Returns how many there are, or -1 where they,
+    or the chart, ran out of room.
     """
     raise NotImplementedError
 
 
-def put_way(
-    ways: Buffer,
-    scores: Buffer,
-    count: int,
-    score: float,
-    way: tuple[int, int, int, int, int, int, int],
-) -> int:
+def put_way(ways: Buffer, scores: Buffer, count: int, score: float, way: Row) -> int:
     """Append a way if there is room. Returns the new count either way."""
     if count < len(scores):
-        scores[count], ways[count, 0] = score, way[0]
-        ways[count, 1], ways[count, 2], ways[count, 3] = way[1], way[2], way[3]
-        ways[count, 4], ways[count, 5], ways[count, 6] = way[4], way[5], way[6]
+        _write_way(ways, scores, count, score, way)
     return count + 1
+
+
+def put_best_way(ways: Buffer, scores: Buffer, count: int, score: float, way: Row) -> int:
+    """In place of `put_way`, keeps just the first of the best."""
+    if count == 0 or score > scores[0]:
+        _write_way(ways, scores, 0, score, way)
+    return 1
+
+
+def _write_way(ways: Buffer, scores: Buffer, row: int, score: float, way: Row) -> None:
+    scores[row], ways[row, 0] = score, way[0]
+    ways[row, 1], ways[row, 2], ways[row, 3] = way[1], way[2], way[3]
+    ways[row, 4], ways[row, 5], ways[row, 6] = way[4], way[5], way[6]
 
 
 class _Room(NamedTuple):

@@ -13,6 +13,7 @@ import numpy as np
 
 from pcfgc import limits
 from pcfgc.arrays import Floats, Ints, offsets_of
+from pcfgc.backend import Best
 from pcfgc.diagnostics import LimitError, PluginError
 from pcfgc.grammar import Grammar
 from pcfgc.kernels import Buffer, Kernel
@@ -129,6 +130,18 @@ def _propose(search: _Search, parent: int, choice: int, rank: int, slack: float)
         )
 
 
+def _write_out(
+    room: _Room, levels: int, length: int, strings: Buffer, ends: Buffer, row: int
+) -> bool:
+    """Append the last level's string, turned forwards, if there is room."""
+    if ends[row] + length > len(strings):
+        return False
+    for index in range(length):
+        strings[ends[row] + index] = room.strings[levels & 1, length - 1 - index]
+    ends[row + 1] = ends[row] + length
+    return True
+
+
 def _take(
     forest: Ranked, passes: Ranked, bases: Buffer, search: _Search, room: _Room,
     strings: Buffer, ends: Buffer, losses: Buffer,
@@ -149,11 +162,9 @@ def _take(
                 first = candidates[parent, 1] + 1
                 sibling = _next_deviation(slack, first, choices, slack[choice], choice)
                 sibling_slack = slack[sibling]
-        if ends[taken] + length > len(strings):
+        if not _write_out(room, len(bases), length, strings, ends, taken):
             return taken, _NO_ROOM
-        for index in range(length):
-            strings[ends[taken] + index] = room.strings[len(bases) & 1, length - 1 - index]
-        ends[taken + 1], losses[taken] = ends[taken] + length, search.losses[own]
+        losses[taken] = search.losses[own]
         search.sizes[1] = heap_drop(search.heap_keys, search.heap_values, search.sizes[1])
         _propose(search, parent, choice, rank + 1, slack[choice])
         _propose(search, parent, sibling, 1, sibling_slack)
@@ -162,7 +173,29 @@ def _take(
     return len(losses), 0
 
 
+def _restore(
+    best: Best, passes: Ranked, bases: Buffer, search: _Search, room: _Room,
+    strings: Buffer, ends: Buffer,
+) -> int:  # fmt: skip
+    """Take each string through the passes by their best recipes. Returns 0, or why it failed."""
+    for sentence in range(len(best.scores)):
+        first, last = best.ends[sentence], best.ends[sentence + 1]
+        length = last - first
+        if length > len(room.stack):
+            return _NO_ROOM
+        for index in range(length):
+            room.strings[1, index] = best.strings[first + index]
+        for level in range(1, len(bases) if length else 0):
+            length, _, _ = _rewrite(passes, bases[level], level, length, 0, 0, search, room)
+            if length < 0:
+                return length
+        if not _write_out(room, len(bases), length, strings, ends, sentence):
+            return _NO_ROOM
+    return 0
+
+
 _TAKE = Kernel(_take, brief=True)
+_RESTORE = Kernel(_restore, brief=True)
 
 
 class Batch(NamedTuple):
@@ -194,12 +227,7 @@ class Derivations:
             wanted = int(min(wanted, left, 1 + 2**24 // size))
             if search.sizes[0] + 3 * wanted > len(search.losses):
                 search = _new_search(2 * (len(search.losses) + 3 * wanted), search)
-            room = _Room(
-                np.empty((2, size), np.int64),
-                np.empty(size, np.int64),
-                np.empty(size, np.int64),
-                np.empty(size * len(self._bases)),
-            )
+            room = self._room(size)
             out = (
                 np.empty(size * wanted, np.int64),
                 np.zeros(wanted + 1, np.int64),
@@ -217,6 +245,21 @@ class Derivations:
                 size = min(4 * size, most_nodes)
             left, wanted = left - taken, min(2 * wanted, _LARGEST_BATCH)
 
+    def restore(self, best: Best) -> tuple[Ints, Ints] | None:
+        """The best source derivations, as in a `Batch`. None if they are huge, or malformed."""
+        ends = np.zeros(len(best.ends), np.int64)
+        for growth in (4, 32):
+            size = growth * int(best.ends[-1]) + 64
+            room, strings = self._room(size), np.empty(size, np.int64)
+            given = (best, self._passes, self._bases, _NO_SEARCH, room, strings, ends)
+            if not _RESTORE(size * len(self._bases), *given):
+                return strings[: ends[-1]], ends
+        return None
+
+    def _room(self, size: int) -> _Room:
+        rows = np.empty((4, size), np.int64)
+        return _Room(rows[:2], rows[2], rows[3], np.empty(size * len(self._bases)))
+
 
 def _new_search(size: int, old: _Search | None = None) -> _Search:
     """Room for that many candidates. Candidate 0 is the best derivation."""
@@ -226,6 +269,9 @@ def _new_search(size: int, old: _Search | None = None) -> _Search:
     for target, source in zip(new, old or (), strict=False):
         target[: len(source)] = source
     return new
+
+
+_NO_SEARCH = _new_search(1)
 
 
 def _concatenate(levels: list[Ranked]) -> tuple[Ranked, Ints]:

@@ -54,7 +54,7 @@ def test_an_error_in_a_job_or_in_its_pieces_does_not_stop_the_batch(run, monkeyp
         yield "half"
         raise PcfgcError("midway")
 
-    def job(_, line):
+    def job(_, line, begun):
         if line.text == "raise":
             raise PcfgcError("at once")
         return Record(pieces() if line.text == "lazy" else "fine\n")

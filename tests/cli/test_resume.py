@@ -34,7 +34,7 @@ def parse(run, monkeypatch):
     def invoke(style, *more, stop_at=None, source="in"):
         parsed = []
 
-        def job(self, line):
+        def job(self, line, begun=None):
             if line.number == stop_at:
                 raise KeyboardInterrupt
             parsed.append(line.number)

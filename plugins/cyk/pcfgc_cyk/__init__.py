@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen, validators
 
-from pcfgc.plugin import CHART_NEEDS, Backend, Chart, Grammar, Lattice, hookimpl
+from pcfgc.arrays import Ints
+from pcfgc.plugin import CHART_NEEDS, Backend, Best, Chart, Grammar, Lattice, hookimpl
 
 if TYPE_CHECKING:
     from pcfgc_cyk.engine import Engine
+    from pcfgc_cyk.pruning import Beam
 
 
 @frozen
@@ -26,6 +28,23 @@ class Cyk(Backend):
         from pcfgc_cyk.charts import CykChart
 
         return CykChart(prepared, lattice)
+
+    def batch_costs(self, prepared: "Engine", memory_limit: int) -> list[float]:
+        from pcfgc_cyk.best import batch_costs
+
+        return batch_costs(prepared, memory_limit)
+
+    def best_of_each(
+        self, prepared: "Engine", lattice: Lattice, cuts: Ints, memory_limit: int
+    ) -> Best:
+        from pcfgc_cyk.best import best_of_each
+
+        return best_of_each(prepared, lattice, cuts, memory_limit, self._beam(prepared))
+
+    def _beam(self, engine: "Engine") -> "Beam":
+        from pcfgc_cyk.pruning import NO_BEAM
+
+        return NO_BEAM
 
 
 @frozen
@@ -47,7 +66,12 @@ class PrunedCyk(Cyk):
     def chart(self, prepared: "Engine", lattice: Lattice) -> Chart:
         from pcfgc_cyk.charts import PrunedChart
 
-        return PrunedChart(prepared, lattice, self.beam, self.threshold)
+        return PrunedChart(prepared, lattice, self._beam(prepared))
+
+    def _beam(self, engine: "Engine") -> "Beam":
+        from pcfgc_cyk.pruning import Beam
+
+        return Beam(min(self.beam, 2**40), float(self.threshold), *engine.outside)
 
 
 @hookimpl

@@ -9,36 +9,23 @@ from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.fill import BEST, BEST_PRUNED, LOG_SUM, Semiring
-from pcfgc_cyk.layout import Arcs, list_symbols
+from pcfgc_cyk.layout import arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
 from pcfgc_cyk.sums import plain_marginals, plain_total
 from pcfgc_cyk.ways import UNFOLD, Filled
-from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_steps
+from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_seconds
 
 
 class CykChart(Chart):
     def __init__(self, engine: Engine, lattice: Lattice) -> None:
         super().__init__(engine.grammar, lattice)
         self._engine = engine
-        starts, ends, terminals, weights = (
-            lattice.starts,
-            lattice.ends,
-            lattice.terminals,
-            lattice.weights,
-        )
-        self._arc_ids = np.arange(len(starts))
-        if engine.mirrored:
-            self._arc_ids = order = np.argsort(-ends, kind="stable")
-            starts, ends = lattice.length - ends[order], lattice.length - starts[order]
-            terminals, weights = terminals[order], weights[order]
-        self._arcs = Arcs(
-            starts.searchsorted(np.arange(lattice.length + 2)), ends, terminals, weights
-        )
+        self._arcs = arcs_of(lattice, engine.mirrored)
 
     def cost(self, rival: float) -> float:
         if chart_bytes(self._engine, self.lattice.length) > self.memory_limit:
             return math.inf
-        return 1e-10 * fill_steps(self._engine, self.lattice.length)
+        return fill_seconds(self._engine, self.lattice.length)
 
     def ways(self, item: Item) -> list[Way]:
         symbol, (start, end) = int(self._engine.local[item.symbol]), item[1:]
@@ -84,7 +71,7 @@ class CykChart(Chart):
         if space.holds is None or space.holds[0] is not wanted[0] or space.holds[1] != wanted[1]:
             space.fill(semiring, weights, self._arcs, beam, self.threads)
             space.holds = wanted
-        return Filled(engine.tables, engine.down, weights, self._arcs, self._arc_ids, space.columns)
+        return Filled(engine.tables, engine.down, weights, self._arcs, space.columns)
 
     def total(self) -> float:
         if self.lattice.length == 0:
@@ -114,9 +101,9 @@ class CykChart(Chart):
 class PrunedChart(CykChart):
     """Prunes the search for the best trees. Sums and counts are those of the whole chart."""
 
-    def __init__(self, engine: Engine, lattice: Lattice, size: int, threshold: float) -> None:
+    def __init__(self, engine: Engine, lattice: Lattice, beam: Beam) -> None:
         super().__init__(engine, lattice)
-        self._beam = Beam(min(size, 2**40), float(threshold), *engine.outside)
+        self._beam = beam
 
     def forest(self, k: int | None = None) -> Forest:
         size, threshold, *outside = self._beam

@@ -32,6 +32,8 @@ class Engine:
         self.grammar = grammar
         self.loans = threading.local()
         self.spare_workspaces: list[Any] = []
+        self.string_room = 8
+        """For each token, the room that best derivations have needed so far."""
         size, live = len(grammar.symbols), grammar.weights > -np.inf
         words, units, pairs = (
             np.flatnonzero(live & kind)

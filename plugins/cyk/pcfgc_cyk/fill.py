@@ -60,7 +60,7 @@ plus, times = _larger, _add
 lanes_plus, lanes_times = lanes_max, lanes_add
 
 
-def _fill(
+def fill(
     tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, scratch: Scratch, beam: Beam,
     first_block: int, last_block: int, first_end: int, last_end: int,
 ) -> None:  # fmt: skip
@@ -98,7 +98,7 @@ def _finish_cell(
     """Apply lexical and unit rules in one lane, and list the cell's right children."""
     dense, flags, lane = scratch.dense, scratch.flags, start & 7
     for arc in range(arcs.first[start], arcs.first[start + 1]):
-        if arcs.end[arc] == end:
+        if arcs.width[arc] == end - start:
             terminal = arcs.terminal[arc]
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
                 place = tables.word_parent[rule] * LANES + lane
@@ -249,13 +249,13 @@ class Semiring(NamedTuple):
     fill: Kernel
 
 
-BEST = Semiring(ZERO, Kernel(_fill))
-BEST_PRUNED = Semiring(ZERO, Kernel(_fill, PRUNE=True))
-LOG_SUM = Semiring(ZERO, Kernel(_fill, plus=log_add, lanes_plus=lanes_log_add))
+BEST = Semiring(ZERO, Kernel(fill))
+BEST_PRUNED = Semiring(ZERO, Kernel(fill, PRUNE=True))
+LOG_SUM = Semiring(ZERO, Kernel(fill, plus=log_add, lanes_plus=lanes_log_add))
 SUM = Semiring(
     0.0,
     Kernel(
-        _fill,
+        fill,
         ZERO=0.0,
         plus=_add,
         times=_multiply,

@@ -17,6 +17,7 @@ import numpy as np
 from pcfgc.arrays import Bools, Floats, Ints
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.lanes import LANES, count_bits
+from pcfgc.plugin import Lattice
 
 WORD = 32
 
@@ -50,10 +51,23 @@ class Numbers(NamedTuple):
 
 
 class Arcs(NamedTuple):
+    """With a slice of `first`, those of one sentence among several."""
+
     first: Buffer  # by start
-    end: Buffer
+    width: Buffer
     terminal: Buffer
     weight: Buffer
+    ids: Buffer  # each arc's number in the lattice
+
+
+def arcs_of(lattice: Lattice, mirrored: bool) -> Arcs:
+    starts, terminals, weights = lattice.starts, lattice.terminals, lattice.weights
+    widths, ids = lattice.ends - starts, np.arange(len(starts))
+    if mirrored:
+        ids = np.argsort(-lattice.ends, kind="stable")
+        starts = lattice.length - lattice.ends[ids]
+        widths, terminals, weights = widths[ids], terminals[ids], weights[ids]
+    return Arcs(starts.searchsorted(np.arange(lattice.length + 2)), widths, terminals, weights, ids)
 
 
 class Columns(NamedTuple):

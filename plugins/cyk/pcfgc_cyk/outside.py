@@ -105,7 +105,7 @@ def _unfinish(
                 outside.uses.unit[rule] += above * score
                 dense[child * LANES + lane] += above * weights.unit[rule]
     for arc in range(arcs.first[start], arcs.first[start + 1]):
-        if arcs.end[arc] == end:
+        if arcs.width[arc] == end - start:
             terminal = arcs.terminal[arc]
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
                 outside.uses.word[rule] += (

@@ -78,12 +78,12 @@ def _fill(space: Workspace, arcs: Arcs, threads: int) -> _Scaled | None:
     starts = np.repeat(np.arange(length + 1), np.diff(arcs.first))
     logs = arcs.weight + engine.word_peaks[arcs.terminal]
     peaks = np.full(length, -np.inf)
-    np.maximum.at(peaks, starts, logs / (arcs.end - starts))
+    np.maximum.at(peaks, starts, logs / arcs.width)
     rises = _USUAL_COST - np.where(peaks > -np.inf, peaks, 0.0)
     sample = (length - 1) // LANES - _SAMPLE_BLOCKS
     for block in [sample, 0] if sample > 0 else [0]:
         lift = np.append(0.0, np.cumsum(rises))
-        scaled = logs + lift[arcs.end] - lift[starts]
+        scaled = logs + lift[starts + arcs.width] - lift[starts]
         if (np.abs(scaled[scaled > -np.inf]) > math.log(SAFE)).any():
             return None
         plain = arcs._replace(weight=np.exp(scaled))

@@ -29,7 +29,6 @@ class Filled(NamedTuple):
     down: Downward
     weights: Numbers
     arcs: Arcs
-    arc_ids: Buffer
     columns: Columns
 
 
@@ -38,19 +37,19 @@ def _score(chart: Filled, entry: int, start: int, end: int) -> float:
     return chart.columns.vectors[place] if place >= 0 else -math.inf
 
 
-def _list_ways(
+def list_ways(
     chart: Filled, symbol: int, start: int, end: int, margin: float, ways: Buffer, scores: Buffer
 ) -> int:
-    tables, down, weights, arcs, _, columns = chart
+    tables, down, weights, arcs, columns = chart
     # After pruning, a way may beat the item's score, which is what its parents were given.
     ceiling = _score(chart, symbol, start, end)
     floor, count = max(ceiling - margin, -1e308), 0
     for arc in range(arcs.first[start], arcs.first[start + 1]):
-        if arcs.end[arc] == end:
+        if arcs.width[arc] == end - start:
             terminal = arcs.terminal[arc]
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
                 if tables.word_parent[rule] == symbol:
-                    way = (down.ids.word[rule], LEAF + chart.arc_ids[arc], 0, 0, -1, 0, 0)
+                    way = (down.ids.word[rule], LEAF + arcs.ids[arc], 0, 0, -1, 0, 0)
                     count = put_way(ways, scores, count, arcs.weight[arc] + weights.word[rule], way)
     for index in range(down.unit_first[symbol], down.unit_first[symbol + 1]):
         rule, child = down.unit_rule[index], down.unit_child[index]
@@ -60,6 +59,8 @@ def _list_ways(
                 ways, scores, count, score, (down.ids.unit[rule], child, start, end, -1, 0, 0)
             )
     for split in range(start + 1, end):
+        if margin == 0 and count and scores[0] >= ceiling:
+            break
         cell = cell_of(split, end)
         right, index = columns.cells[cell], down.hook_first[symbol]
         while right < columns.cells[cell + 1] and index < down.hook_first[symbol + 1]:
@@ -82,4 +83,4 @@ def _list_ways(
     return count
 
 
-UNFOLD = Unfolder(_list_ways)
+UNFOLD = Unfolder(list_ways)

@@ -1,6 +1,8 @@
 """The memory for one thread's chart, reused from sentence to sentence, and who fills what."""
 
 import contextlib
+import functools
+import operator
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -34,6 +36,20 @@ def fill_steps(engine: Engine, length: int) -> float:
     """Roughly the most vector operations that a sentence can need."""
     each = 4 * engine.entries + len(engine.ids.pair) + 100 + length * (engine.wide_hooks + 10) / 3
     return count_columns(length) * each
+
+
+def fill_seconds(engine: Engine, length: int) -> float:
+    return 1e-10 * fill_steps(engine, length)
+
+
+def fits_one_call(engine: Engine, length: int) -> bool:
+    """Whether the chart is filled by one thread, all at once."""
+    return length < _SHORTEST_SHARED and fill_steps(engine, length) < _STEPS_A_CALL
+
+
+def _refusal(length: int, needed: int, reason: str) -> LimitError:
+    size = f"{needed >> 20:,} MiB"
+    return LimitError(f"a CYK chart for {length:,} tokens could take {size}, {reason}")
 
 
 class _Loan:
@@ -74,9 +90,8 @@ class Workspace:
     @classmethod
     def of_this_thread(cls, engine: Engine, length: int, memory_limit: int) -> "Workspace":
         needed = chart_bytes(engine, length)
-        refusal = f"a CYK chart for {length:,} tokens could take {needed >> 20:,} MiB"
         if needed > memory_limit or count_columns(length) * engine.entries >= 2**32:
-            raise LimitError(f"{refusal}, past the memory limit of {memory_limit >> 20:,} MiB")
+            raise _refusal(length, needed, f"past the memory limit of {memory_limit >> 20:,} MiB")
         loan = getattr(engine.loans, "own", None)
         if loan is None:
             loan = engine.loans.own = _Loan(engine.spare_workspaces)
@@ -86,7 +101,7 @@ class Workspace:
             try:
                 loan.held.append(cls(engine, 2 * length + 32 if is_roomy else length))
             except MemoryError:
-                raise LimitError(f"{refusal}, more than this machine will give") from None
+                raise _refusal(length, needed, "more than this machine will give") from None
         return loan.held[0]
 
     def fill(
@@ -107,10 +122,7 @@ class Workspace:
         )
         is_shared = length >= _SHORTEST_SHARED and steps > 2e7
         threads = max(min(threads, len(blocks) // 4), 1) if is_shared else 1
-        # Taken out while in use, so that an interrupted fill leaves no dirty scratch behind.
-        spare = self._scratches.pop(semiring.zero, [])
-        spare += [self._scratch(semiring.zero) for _ in range(len(spare), threads)]
-        scratches = spare[:threads]
+        scratches = self.take_scratches(semiring.zero, threads)
         given = (tables, weights, arcs, self.columns)
         if threads <= 1 and steps < _STEPS_A_CALL:
             scratches[0].used[:3] = 0
@@ -119,9 +131,17 @@ class Workspace:
             )
         else:
             self._fill_in_tiles(semiring, given, beam, blocks, scratches)
-        self._scratches[semiring.zero] = spare
+        self.put_back(semiring.zero, scratches)
         self.used = scratches[0].used[:2]
-        return int(np.bitwise_or.reduce([scratch.used[2] for scratch in scratches]))
+        return functools.reduce(operator.or_, [int(scratch.used[2]) for scratch in scratches])
+
+    def take_scratches(self, zero: float, count: int) -> list[Scratch]:
+        """Out while in use, so that an interrupted fill leaves no dirty scratch behind."""
+        spare = self._scratches.setdefault(zero, [])
+        return [spare.pop() if spare else self._scratch(zero) for _ in range(count)]
+
+    def put_back(self, zero: float, scratches: list[Scratch]) -> None:
+        self._scratches[zero] += scratches
 
     def longest_slots(self, block: int) -> tuple[int, int]:
         """The bounds of the symbols from a block's starts to the end of the sentence."""

@@ -16,6 +16,7 @@ class Earley(Backend):
 
     needs = CHART_NEEDS
     automatic = True
+    shortest_bid = 48
 
     def prepare(self, grammar: Grammar) -> "Engine":
         from pcfgc_earley.engine import Engine

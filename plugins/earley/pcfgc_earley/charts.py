@@ -9,6 +9,7 @@ import numpy as np
 from pcfgc.arrays import Ints, distinct, max_by
 from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Failure, Forest, Item, Lattice, LimitError, Way
+from pcfgc_earley import Earley
 from pcfgc_earley.engine import Engine
 from pcfgc_earley.layout import (
     POSITION,
@@ -26,7 +27,6 @@ from pcfgc_earley.ways import UNFOLD, Filled
 Answer = TypeVar("Answer")
 
 _SECONDS_A_STEP = 1e-8
-_SHORTEST_BID = 48
 
 
 class EarleyChart(Chart):
@@ -41,7 +41,7 @@ class EarleyChart(Chart):
         length, budget = self.lattice.length, rival / 3 / _SECONDS_A_STEP
         if rival == math.inf:
             return 1e300
-        if length < _SHORTEST_BID or length * self._engine.inner_rules / 4 > budget:
+        if length < Earley.shortest_bid or length * self._engine.inner_rules / 4 > budget:
             return math.inf
         try:
             sets = self._best(budget).sets
