@@ -77,6 +77,10 @@ class Chart:
         """Expected uses of rules; inside and outside weights for at least the wanted symbols."""
         return self.forest().marginals()
 
+    def small_count(self) -> int | None:
+        """The number of source derivations, if there is a quicker way to it than the forest."""
+        return None
+
     def exhaustive(self) -> "Chart":
         """The same chart with nothing pruned, for counting."""
         return self

@@ -68,17 +68,22 @@ class Kernel:
         if self._plain is None:
             self._plain = specialise(self._function, self._bindings, lambda helper: helper, {})
         started = time.thread_time()
-        result = self._plain(*map(_as_views, arguments))
+        result = self._plain(*_as_views(arguments))
         Kernel._uncompiled_seconds += time.thread_time() - started
         return result
 
 
-def _as_views(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return value.data
-    if isinstance(value, tuple):
-        return tuple.__new__(type(value), map(_as_views, value))
-    return value.item() if isinstance(value, np.generic) else value
+def _as_views(values: tuple[Any, ...]) -> list[Any]:
+    return [
+        value.data
+        if isinstance(value, np.ndarray)
+        else tuple.__new__(type(value), _as_views(value))
+        if isinstance(value, tuple)
+        else value.item()
+        if isinstance(value, np.generic)
+        else value
+        for value in values
+    ]
 
 
 def globals_used(function: Function, bindings: Mapping[str, object]) -> Iterator[tuple[str, Any]]:

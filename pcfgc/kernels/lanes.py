@@ -5,6 +5,8 @@ of a float64 array is its elements `8 * slot` to `8 * slot + 7`.
 """
 
 import math
+import struct
+from operator import add, mul
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +16,9 @@ from pcfgc.kernels.jit import Buffer, primitive
 
 LANES = 8
 Vector: TypeAlias = Any
+
+_DOUBLES, _INDICES = struct.Struct(f"{LANES}d"), struct.Struct(f"{LANES}I")
+_DIGITS = b"0" + b"1" * 255
 
 
 def empty_vectors(slots: int) -> Floats:
@@ -30,13 +35,13 @@ def log_add(a: float, b: float) -> float:
 
 @primitive
 def load(array: Buffer, slot: int) -> Vector:
-    return array[slot * LANES : (slot + 1) * LANES].tolist()
+    return _DOUBLES.unpack_from(array, 64 * slot)
 
 
 @primitive
 def store(array: Buffer, slot: int, vector: Vector) -> None:
-    for place, value in enumerate(vector, slot * LANES):
-        array[place] = value
+    a, b, c, d, e, f, g, h = vector
+    _DOUBLES.pack_into(array, 64 * slot, a, b, c, d, e, f, g, h)
 
 
 @primitive
@@ -51,17 +56,17 @@ def splat(value: float) -> Vector:
 
 @primitive
 def lanes_add(a: Vector, b: Vector) -> Vector:
-    return [x + y for x, y in zip(a, b, strict=True)]
+    return [*map(add, a, b)]
 
 
 @primitive
 def lanes_multiply(a: Vector, b: Vector) -> Vector:
-    return [x * y for x, y in zip(a, b, strict=True)]
+    return [*map(mul, a, b)]
 
 
 @primitive
 def lanes_max(a: Vector, b: Vector) -> Vector:
-    return list(map(max, a, b))
+    return [x if x > y else y for x, y in zip(a, b)]  # noqa: B905 (a keyword is slow)
 
 
 @primitive
@@ -89,14 +94,17 @@ def lanes_sum(a: Vector) -> float:
 @primitive
 def flag_bits(flags: Buffer, word: int) -> int:
     """Word `word` of a uint8 array of flags, 32 flags to the word."""
-    return sum(1 << bit for bit, flag in enumerate(flags[word * 32 : word * 32 + 32]) if flag)
+    return int(flags[word * 32 : word * 32 + 32].tobytes().translate(_DIGITS)[::-1], 2)
 
 
 @primitive
 def copy_eight(target: Buffer, place: int, source: Buffer, row: int, added: int) -> None:
     """Write row `row` of a uint32 array, eight to the row, at `place`, plus `added`."""
-    for index in range(LANES):
-        target[place + index] = source[row * LANES + index] + added
+    if added:
+        eight = [value + added for value in _INDICES.unpack_from(source, 32 * row)]
+        _INDICES.pack_into(target, 4 * place, *eight)
+    else:
+        target[place : place + LANES] = source[row * LANES : (row + 1) * LANES]
 
 
 @primitive

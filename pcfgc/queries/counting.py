@@ -9,6 +9,8 @@ _FEW = 200
 
 
 def count_derivations(chart: Chart) -> Count:
+    if (count := chart.small_count()) is not None:
+        return count
     counts = chart.grammar.counts
     # The best few derivations often settle it, at a fraction of the whole forest's cost.
     forest = chart.forest(_FEW)

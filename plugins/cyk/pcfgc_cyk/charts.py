@@ -8,8 +8,8 @@ from pcfgc.arrays import Bools, Ints
 from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.engine import Engine
-from pcfgc_cyk.fill import BEST, BEST_PRUNED, LOG_SUM, Semiring
-from pcfgc_cyk.layout import arcs_of, list_symbols
+from pcfgc_cyk.fill import BEST, BEST_PRUNED, COUNT, EXACT, LOG_SUM, Semiring
+from pcfgc_cyk.layout import Arcs, arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
 from pcfgc_cyk.sums import plain_marginals, plain_total
 from pcfgc_cyk.ways import UNFOLD, Filled
@@ -82,6 +82,19 @@ class CykChart(Chart):
         space.fill(LOG_SUM, self._engine.log_weights, self._arcs, NO_BEAM, self.threads)
         root = space.root_place()
         return float(space.columns.vectors[root]) if root >= 0 else -math.inf
+
+    def small_count(self) -> int | None:
+        """No part of a sum of whole numbers exceeds it, so one below `EXACT` was never rounded."""
+        if self.lattice.length == 0:
+            return None
+        space, arcs = self._workspace(), self._arcs
+        ones = Arcs(
+            arcs.first, arcs.width, arcs.terminal, (arcs.weight > -math.inf) * 1.0, arcs.ids
+        )
+        space.fill(COUNT, self._engine.counts, ones, NO_BEAM, self.threads)
+        root = space.root_place()
+        count = space.columns.vectors[root] if root >= 0 else 0
+        return int(count) if count < EXACT else None
 
     def marginals(self, wanted: Bools | None = None) -> Marginals:
         found = self.lattice.length and plain_marginals(self._workspace(), self._arcs, wanted)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pcfgc.arrays import Floats, Ints, distinct, group_by, max_by, row_of
+from pcfgc.arrays import Floats, Ints, distinct, floats, group_by, max_by, row_of
 from pcfgc.hypergraph import reachable
 from pcfgc.plugin import Grammar
-from pcfgc_cyk.fill import SAFE
+from pcfgc_cyk.fill import EXACT, SAFE
 from pcfgc_cyk.layout import WORD, Numbers, Tables
 from pcfgc_cyk.pruning import estimate_outside
 from pcfgc_cyk.ways import Downward
@@ -119,6 +119,11 @@ class Engine:
     @cached_property
     def log_weights(self) -> Numbers:
         return self._numbers(self.grammar.weights)
+
+    @cached_property
+    def counts(self) -> Numbers:
+        """The source derivations behind each rule, up to `EXACT`."""
+        return self._numbers(floats([min(count, EXACT) for count in self.grammar.counts]))
 
     @cached_property
     def word_peaks(self) -> Floats:

@@ -1,7 +1,7 @@
 """The CYK kernel, for any semiring. See `layout` for blocks, columns, hooks and entries."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pcfgc.kernels import Kernel
 from pcfgc.kernels.lanes import (
@@ -38,6 +38,9 @@ from pcfgc_cyk.pruning import Beam, prune_right_children, prune_rules, prune_sym
 SAFE = 1e140
 """A product of two numbers between 1 / SAFE and SAFE cannot underflow or overflow."""
 
+EXACT = 2**53
+"""Whole numbers below this add and multiply without rounding."""
+
 TOO_SMALL, TOO_LARGE = 1, 2
 
 
@@ -55,7 +58,8 @@ def _larger(a: float, b: float) -> float:
 
 # The semiring. These are the values for the best tree; the end of the file binds others.
 ZERO = -math.inf
-PRUNE = False
+PRUNE = GUARD = False
+LEAST, MOST = 1 / SAFE, math.inf  # for plain numbers; `_keep_safe` raises the rest of a column
 plus, times = _larger, _add
 lanes_plus, lanes_times = lanes_max, lanes_add
 
@@ -77,7 +81,8 @@ def fill(
             live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
             if PRUNE:
                 live = prune_symbols(tables, scratch, beam, live)
-            _keep_safe(scratch, 0, live)
+            if GUARD:
+                _keep_safe(scratch, 0, live)
             if end < columns.length:
                 rules = _list_rules(tables, arcs, scratch, beam, live, end)
                 _hang_hooks(tables, weights, columns, scratch, rules)
@@ -87,7 +92,8 @@ def fill(
             live = _list_live(
                 tables, columns, scratch, row, tables.symbol_words, tables.words, live
             )
-            _keep_safe(scratch, symbols, live)
+            if GUARD:
+                _keep_safe(scratch, symbols, live)
             _pack(tables, columns, scratch, live)
 
 
@@ -118,7 +124,7 @@ def _finish_cell(
                 top = max(top, score + beam.outside[child])
                 floor = top - beam.threshold - beam.outside[child]
             if score > floor:
-                score = max(score, 1 / SAFE) if ZERO == 0 else score  # as `_keep_safe` will
+                score = min(max(score, LEAST), MOST) if ZERO == 0 else score
                 for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
                     parent = tables.unit_parent[rule] + 0  # signed, like the rest
                     place = parent * LANES + lane
@@ -158,14 +164,18 @@ def _list_live(
     tables: Tables, columns: Columns, scratch: Scratch, row: int, first: int, last: int, size: int
 ) -> int:
     """Append the entries flagged in these words to `scratch.live`, and index them in the chart."""
+    rank, words = scratch.used[0] + size, 0
     for word in range(first, last):
         bits = flag_bits(scratch.flags, word)
-        columns.bits[row + word], columns.ranks[row + word] = bits, scratch.used[0] + size
-        if bits:
-            for shift in range(0, WORD, 8):
-                byte = bits >> shift & 255
-                copy_eight(scratch.live, size, tables.set_bits, byte, word * WORD + shift)
-                size += count_bits(byte)
+        columns.bits[row + word], columns.ranks[row + word], scratch.words[words] = bits, rank, word
+        rank, words = rank + count_bits(bits), words + (bits != 0)
+    for index in range(words):
+        word = scratch.words[index]
+        bits = columns.bits[row + word]
+        for shift in range(0, WORD, 8):
+            byte = bits >> shift & 255
+            copy_eight(scratch.live, size, tables.set_bits, byte, word * WORD + shift)
+            size += count_bits(byte)
     return size
 
 
@@ -223,9 +233,9 @@ def _hang_hooks(
 
 
 def _keep_safe(scratch: Scratch, first: int, last: int) -> None:
-    """Where numbers are not logarithms, raise those that are too small, and note any trouble."""
+    """Raise plain numbers that are too small, and note any trouble."""
     small = large = 0
-    for index in range(first, last if ZERO == 0 else first):
+    for index in range(first, last):
         scores = load(scratch.dense, scratch.live[index])
         lanes = lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
         store(scratch.dense, scratch.live[index], lanes_keep(splat(1 / SAFE), lanes, scores))
@@ -252,14 +262,12 @@ class Semiring(NamedTuple):
 BEST = Semiring(ZERO, Kernel(fill))
 BEST_PRUNED = Semiring(ZERO, Kernel(fill, PRUNE=True))
 LOG_SUM = Semiring(ZERO, Kernel(fill, plus=log_add, lanes_plus=lanes_log_add))
-SUM = Semiring(
-    0.0,
-    Kernel(
-        fill,
-        ZERO=0.0,
-        plus=_add,
-        times=_multiply,
-        lanes_plus=lanes_add,
-        lanes_times=lanes_multiply,
-    ),
-)
+_PLAIN: dict[str, Any] = {
+    "ZERO": 0.0,
+    "plus": _add,
+    "times": _multiply,
+    "lanes_plus": lanes_add,
+    "lanes_times": lanes_multiply,
+}
+SUM = Semiring(0.0, Kernel(fill, GUARD=True, **_PLAIN))
+COUNT = Semiring(0.0, Kernel(fill, MOST=float(EXACT), **_PLAIN))  # or 0 * inf could hide a count

@@ -87,6 +87,7 @@ class Scratch(NamedTuple):
     dense: Buffer  # a vector for each entry
     flags: Buffer  # by entry: may be live
     used: Buffer  # slots, right children, flags for numbers out of range, columns
+    words: Buffer
     live: Buffer
     rules: Buffer
     tags: Buffer

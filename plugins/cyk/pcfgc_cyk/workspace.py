@@ -12,7 +12,7 @@ from pcfgc.kernels.lanes import LANES, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.fill import Semiring
-from pcfgc_cyk.layout import WORD, Arcs, Columns, Numbers, Scratch, column_of
+from pcfgc_cyk.layout import WORD, Arcs, Columns, Numbers, Scratch, column_of, place_of
 from pcfgc_cyk.pruning import Beam
 
 _STEPS_A_CALL = 5e8  # a few tenths of a second at most, so that Ctrl-C is heard
@@ -151,9 +151,9 @@ class Workspace:
 
     def root_place(self) -> int:
         """Where `vectors` holds the start symbol over the whole sentence, or -1."""
-        first, last = self.longest_slots(0)
-        slots = first + np.flatnonzero(self.columns.owners[first:last] == self.engine.root)
-        return int(slots[0]) * LANES if len(slots) else -1
+        bits, ranks = self.columns.bits.data, self.columns.ranks.data  # for Python's own integers
+        columns = Columns(self.columns.length, bits, ranks, *self._arrays[2:])
+        return place_of(self.engine.tables, columns, self.engine.root, 0, columns.length)
 
     def _fill_in_tiles(
         self,
@@ -219,6 +219,7 @@ class Workspace:
             dense,
             np.zeros(entries, np.uint8),
             np.zeros(4, np.int64),
+            np.empty(self.engine.tables.words, np.uint32),
             np.empty(entries + LANES, np.uint32),
             np.empty(len(self.engine.ids.pair) + LANES, np.uint32),
             np.empty(symbols, np.int64),
