@@ -6,21 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pcfgc.arrays import Ints, distinct, max_by
+from pcfgc.arrays import Ints, max_by
 from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Failure, Forest, Item, Lattice, LimitError, Way
 from pcfgc_earley import Earley
 from pcfgc_earley.engine import Engine
-from pcfgc_earley.layout import (
-    POSITION,
-    QUEUES,
-    REACHED,
-    STEPS,
-    WANTED,
-    Sets,
-    find_item,
-    find_queue,
-)
+from pcfgc_earley.layout import POSITION, REACHED, START, STEPS, SYMBOL, WANTED, Sets
 from pcfgc_earley.sets import fill_sets, more_rows
 from pcfgc_earley.ways import UNFOLD, Filled
 
@@ -84,11 +75,8 @@ class EarleyChart(Chart):
             return None
         position = int(counts[REACHED])
         sets = self._fill(open_at=position).sets
-        table = sets._replace(queue_table=sets.queue_table.data)
-        wanted = distinct(sets.queues[: sets.counts[QUEUES], WANTED]).tolist()
-        symbols = engine.symbols[
-            [symbol for symbol in wanted if find_queue(table, symbol, position) >= 0]
-        ]
+        first, last = sets.first_queue[position : position + 2]
+        symbols = engine.symbols[sets.queues[first:last, WANTED]]
         rules = engine.tables.word_id[np.isin(grammar.lhs[engine.tables.word_id], symbols)]
         peaks = max_by(grammar.first_child[rules], grammar.weights[rules], len(grammar.symbols))
         expected = np.argsort(-peaks, kind="stable")[: (peaks > -np.inf).sum()]
@@ -98,9 +86,10 @@ class EarleyChart(Chart):
         return Failure(position, expected.tolist(), could_end)
 
     def _root(self, sets: Sets, end: int) -> int:
-        return find_item(
-            sets._replace(item_table=sets.item_table.data), self._engine.tables.start, 0, end
-        )
+        first, last = sets.first_item[end : end + 2]
+        items, root = sets.items[first:last], self._engine.tables.start
+        found = np.flatnonzero((items[:, SYMBOL] == root) & (items[:, START] == 0))
+        return int(first + found[0]) if len(found) else -1
 
     def _as_items(self, items: Ints) -> Ints:
         items[:, 0] = self._engine.symbols[items[:, 0]]

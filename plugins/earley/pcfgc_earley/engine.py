@@ -45,6 +45,7 @@ class Engine:
         )
         word_first, order = group_by(grammar.first_child[words], len(grammar.symbols))
         words = words[order]
+        rules = rules[np.argsort(grammar.arity[rules], kind="stable")]
         rule_first, order = group_by(local[grammar.first_child[rules]], count)
         rules = rules[order]
         parents, is_pair = local[grammar.lhs[rules]], grammar.arity[rules] == 2
@@ -58,10 +59,10 @@ class Engine:
             word_first,
             local[grammar.lhs[words]],
             words,
-            rule_first,
-            parents,
-            children,
-            np.unique(seconds * count + parents, return_inverse=True)[1],
+            rule_first.astype(np.uint32),
+            parents.astype(np.uint32),
+            children.astype(np.int32),
+            np.unique(seconds * count + parents, return_inverse=True)[1].astype(np.uint32),
             rules,
             unit_first,
             units[order],

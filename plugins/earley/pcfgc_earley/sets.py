@@ -8,8 +8,8 @@ from pcfgc.arrays import group_by
 from pcfgc.kernels.containers import empty_table
 from pcfgc.plugin import Lattice, LimitError
 from pcfgc_earley.engine import Engine
-from pcfgc_earley.fill import FILL, Scratch
-from pcfgc_earley.layout import ITEMS, POSITION, STAMP, STEPS, WAITERS, Arcs, Sets
+from pcfgc_earley.fill import BEST, SUM, Pending, Scratch
+from pcfgc_earley.layout import ITEMS, PASSED, POSITION, STAMP, STEPS, WAITERS, Arcs, Sets
 from pcfgc_earley.ways import Filled
 
 _BYTES_A_ROW = 250
@@ -33,14 +33,14 @@ def fill_sets(
     first = lattice.starts.searchsorted(np.arange(length + 2))
     arcs = Arcs(first, *columns, *group_by(lattice.ends, length + 1))
     growth = (length + 1) / engine.last_size[0]
-    guess = int(1.5 * engine.last_size[1] * growth * min(max(growth, 1), 4))
+    guess = int(2 * engine.last_size[1] * growth * min(max(growth, 1), 4))
     guess = min(guess, 2**21 + 4 * length) + 64
     rows = max(least_rows, min(guess, memory_limit // _BYTES_A_ROW))
     steps = 40 * length * (4 + min(engine.inner_rules, 500))
     while True:
-        sets, scratch = _allocate(engine, length, rows)
+        sets, scratch, pending = _allocate(engine, length, rows)
         counts, has_room = sets.counts, True
-        given = (tables, weights, arcs, sets, scratch, summing, open_at)
+        given = (tables, weights, arcs, sets, scratch, pending, open_at)
         sizes: list[tuple[int, int]] = []
         while has_room and counts[POSITION] <= (length if open_at < 0 else open_at):
             sizes.append((int(counts[POSITION]), int(max(counts[ITEMS], counts[WAITERS]))))
@@ -50,11 +50,12 @@ def fill_sets(
             if counts[STEPS] >= allowed:
                 break
             goal = float(min(allowed, counts[STEPS] + max(min(counts[STEPS], _STEPS_A_CALL), 1e5)))
-            has_room = FILL(steps + 10 * counts[STEPS], *given, goal)
-        engine.latest.scratch = (scratch, counts[STAMP])
+            has_room = (SUM if summing else BEST)(steps + 10 * counts[STEPS], *given, goal)
         if has_room:
+            engine.latest.scratch = (scratch, counts[STAMP])
             engine.last_size = (length + 1, max(counts[ITEMS], counts[WAITERS], 3 * length))
-            return Filled(tables, weights, arcs, sets)
+            restored = empty_table(int(min(counts[PASSED], rows - counts[ITEMS])))
+            return Filled(tables, weights, arcs, sets._replace(restored=restored))
         rows = more_rows(
             sets, min(2 * length / (counts[POSITION] + 1), 16 if rows < 2**18 else 3), memory_limit
         )
@@ -84,30 +85,41 @@ def _refusal(length: int, memory_limit: int) -> LimitError:
     )
 
 
-def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch]:
+def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch, Pending]:
     symbols, rules = engine.tables.symbols, len(engine.tables.parent)
-    heap = np.empty(rows), np.empty(rows, np.int64)
     counts = np.zeros(STAMP + 1, np.int64)
-    # Taken out while in use, so that an interrupted fill leaves no stale stamp behind.
+    # Taken out while in use, so that an interrupted fill leaves no stale mark behind.
     if kept := vars(engine.latest).pop("scratch", None):
-        scratch, counts[STAMP] = kept[0]._replace(heap_keys=heap[0], heap_values=heap[1]), kept[1]
+        scratch, counts[STAMP] = kept
     else:
         by_symbol, by_hook = np.zeros((symbols, 4), np.int64), np.zeros((rules, 2), np.int64)
-        corners, next_rule = np.empty(symbols, np.int64), np.empty(rules, np.int64)
-        scratch = Scratch(by_symbol, corners, next_rule, by_hook, np.zeros(2**16, np.int32), *heap)
-    # Every queue but the first has a waiter.
-    queues = min(rows, symbols * (length + 1)) + 1
+        corners, next_rule = np.empty(symbols + 1, np.int64), np.empty(rules, np.int64)
+        scratch = Scratch(by_symbol, np.zeros(symbols + 32, np.uint8), corners, next_rule, by_hook)
+    # Every queue but the root's has a waiter, and one more row ends the last.
+    queues = min(rows, symbols * (length + 1)) + 2
+    by_position = np.zeros((4, length + 2), np.int64)
     sets = Sets(
         length,
         counts,
         np.empty((rows, 7), np.int32),
         np.empty(rows),
-        empty_table(rows),
+        empty_table(0),
         np.zeros((length + 1, 4), np.int32),
-        np.empty((rows, 5), np.int32),
+        by_position[0],
+        by_position[1],
+        np.empty((rows, 2), np.uint32),
         np.empty(rows),
-        np.empty((queues + 1, 5), np.int32),
-        np.empty(queues + 1),
-        empty_table(queues + 1),
+        np.empty((queues, 6), np.uint32),
+        np.empty(queues),
     )
-    return sets, scratch
+    pending = Pending(
+        np.zeros(queues + 32, np.uint8),
+        np.empty(queues),
+        np.empty(queues, np.int32),
+        by_position[2],
+        np.empty(length + 1),
+        by_position[3],
+        np.empty((rows, 3), np.uint32),
+        np.empty(rows),
+    )
+    return sets, scratch, pending

@@ -8,22 +8,23 @@ from pcfgc.plugin import LEAF
 from pcfgc_earley.layout import (
     CHAIN,
     END,
-    HEAD,
+    FINISHERS,
     ITEMS,
     JUMPER,
     ORIGIN,
-    PARENT,
     SAME_JUMP,
     SAME_START,
     START,
     SYMBOL,
+    TARGET,
+    WANTED,
     Arcs,
     Sets,
     Tables,
     Weights,
-    ensure_item,
     find_item,
     find_queue,
+    restore_item,
 )
 
 
@@ -44,13 +45,14 @@ def _restore_chains(sets: Sets, top: int) -> bool:
         while sets.queues[queue, CHAIN] > 1:
             if sets.counts[ITEMS] == len(items):
                 return False
-            waiter = sets.queues[queue, HEAD]
-            symbol, start = sets.waiters[waiter, PARENT], sets.waiters[waiter, ORIGIN]
-            parent = ensure_item(sets, symbol, start, items[top, END])
+            waiter = sets.queues[queue, FINISHERS]
+            queue, start = sets.waiters[waiter, TARGET] + 0, sets.waiters[waiter, ORIGIN] + 0
+            symbol = sets.queues[queue, WANTED]
+            parent = restore_item(sets, symbol, start, items[top, END])
             if sets.waiter_scores[waiter] + scores[child] <= scores[parent]:
                 break
             scores[parent] = sets.waiter_scores[waiter] + scores[child]
-            child, queue = parent, find_queue(sets, symbol, start)
+            child = parent
     return True
 
 
@@ -82,57 +84,56 @@ def _list_ways(
     side = int(sets.ends[end, 3] < sets.ends[start, 2])
     position = end if side else start
     if (last - first) * (end - start - 1) <= 2 * sets.ends[position, 2 + side]:
-        for index in range(first, last):
-            for split in range(start + 1, end):
-                count = _try_pair(
-                    chart, tables.pairs[0, index], start, split, end, ways, scores, count
-                )
+        for split in range(start + 1, end):
+            wanted = right = -1
+            for index in range(first, last):
+                rule = tables.pairs[1, index]
+                if tables.children[1, rule] != wanted:
+                    wanted = tables.children[1, rule]
+                    right = find_item(sets, wanted, split, end)
+                if right >= 0:
+                    left = find_item(sets, tables.children[0, rule], start, split)
+                    count = _put_pair(chart, rule, left, right, margin, ways, scores, count)
         return count
     child = sets.ends[position, side] - 1
     while child >= 0:
         split, wanted = sets.items[child, START if side else END], sets.items[child, SYMBOL]
-        if start < split < end:
-            index, high = first, last
-            while index < high:
-                middle = (index + high) >> 1
-                if tables.children[side, tables.pairs[side, middle]] < wanted:
-                    index = middle + 1
-                else:
-                    high = middle
-            while index < last and tables.children[side, tables.pairs[side, index]] == wanted:
-                count = _try_pair(
-                    chart, tables.pairs[side, index], start, split, end, ways, scores, count
-                )
-                index += 1
+        index = _first_pair(tables, side, wanted, first, last) if start < split < end else last
+        while index < last and tables.children[side, tables.pairs[side, index]] == wanted:
+            rule = tables.pairs[side, index]
+            low, high = (start, split) if side else (split, end)
+            other = find_item(sets, tables.children[1 - side, rule], low, high)
+            left, right = (other, child) if side else (child, other)
+            count = _put_pair(chart, rule, left, right, margin, ways, scores, count)
+            index += 1
         child = sets.items[child, SAME_START + side]
     return count
 
 
-def _try_pair(
-    chart: Filled,
-    rule: int,
-    start: int,
-    split: int,
-    end: int,
-    ways: Buffer,
-    scores: Buffer,
-    count: int,
-) -> int:
+def _first_pair(tables: Tables, side: int, wanted: int, low: int, high: int) -> int:
+    """The first of these rules whose child on that side is not below `wanted`."""
+    while low < high:
+        middle = (low + high) >> 1
+        if tables.children[side, tables.pairs[side, middle]] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+def _put_pair(
+    chart: Filled, rule: int, left: int, right: int, margin: float,
+    ways: Buffer, scores: Buffer, count: int,
+) -> int:  # fmt: skip
     tables, weights, _, sets = chart
-    right = find_item(sets, tables.children[1, rule], split, end)
-    left = find_item(sets, tables.children[0, rule], start, split) if right >= 0 else -1
-    if left < 0:
+    if left < 0 or right < 0:
         return count
     score = sets.item_scores[left] + weights.rule[rule] + sets.item_scores[right]
-    way = (
-        tables.rule_id[rule],
-        tables.children[0, rule],
-        start,
-        split,
-        tables.children[1, rule],
-        split,
-        end,
-    )
+    if 0 < count <= len(scores) and score <= scores[count - 1] - margin:
+        return count
+    start, split, end = sets.items[left, START], sets.items[left, END], sets.items[right, END]
+    first, second = tables.children[0, rule], tables.children[1, rule]
+    way = (tables.rule_id[rule], first, start, split, second, split, end)
     return put_way(ways, scores, count, score, way)
 
 
