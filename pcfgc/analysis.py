@@ -108,6 +108,9 @@ class Analysis:
         Gives the rule, that nonterminal, and the rule's weight times the others' empty mass.
         """
         grammar, rules = self.grammar, self.child_rules
+        if not self.nullable.any():
+            units = np.flatnonzero(grammar.is_unit & (grammar.weights > -np.inf))
+            return units, grammar.first_child[units], grammar.weights[units]
         empty = self.empty_mass[grammar.rhs]
         is_solid, is_huge = empty == -np.inf, empty == np.inf
         finite = np.where(is_solid | is_huge, 0.0, empty)

@@ -69,3 +69,10 @@ def log_product_by(keys: Ints, logs: Floats, factors: Floats) -> Floats:
         products = factors + sum_by(keys, logs, len(factors))
     products[np.isnan(products)] = -np.inf
     return products
+
+
+def marked(places: ArrayLike, size: int) -> Bools:
+    """True at these places. Indexing it is a quick `np.isin`."""
+    marks = np.zeros(size, bool)
+    marks[ints(places)] = True
+    return marks

@@ -4,11 +4,13 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress, repeat
 
 import numpy as np
 
 from pcfgc import limits
 from pcfgc.arrays import (
+    Bools,
     Floats,
     Ints,
     distinct,
@@ -19,6 +21,7 @@ from pcfgc.arrays import (
     sum_by,
     take_rows,
 )
+from pcfgc.bulk import records
 from pcfgc.checks.order import in_order
 from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, Span
 from pcfgc.grammar import Grammar, Reading
@@ -77,6 +80,17 @@ class GrammarBuilder:
                 except ValueError as error:
                     self.error("bad-pattern", str(error), place)
         return symbol
+
+    def add_symbols(self, names: list[str], is_word: Bools, places: Ints) -> Ints:
+        """The indices of many words and nonterminals, none of them mentioned before."""
+        ids = len(self.symbols) + np.arange(len(names))
+        for kind, chosen in ((Kind.WORD, is_word), (Kind.NONTERMINAL, ~is_word)):
+            own = compress(names, chosen.tolist())
+            self._ids[kind].update(zip(own, ids[chosen].tolist(), strict=True))
+        kinds = map((Kind.NONTERMINAL, Kind.WORD).__getitem__, is_word.tolist())
+        self.symbols += records(Symbol, zip(names, kinds, repeat(None), repeat(False)))
+        self._symbol_places.frombytes(ints(places).tobytes())
+        return ids
 
     def hidden_symbol(self, wish: str, place: Place = NOWHERE) -> int:
         """A new hidden nonterminal. It is named last, so that it clashes with no written name."""

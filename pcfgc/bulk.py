@@ -2,7 +2,11 @@
 
 import contextlib
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from typing import Any, TypeVar
+
+Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
 @contextlib.contextmanager
@@ -15,3 +19,8 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
+
+
+def records(kind: type[Record], rows: Iterable[tuple[Any, ...]]) -> list[Record]:
+    """A named tuple of each whole row, without a call to Python for each."""
+    return list(map(tuple.__new__, repeat(kind), rows))

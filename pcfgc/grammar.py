@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from pcfgc.analysis import Analysis
 from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of, take_rows
+from pcfgc.bulk import records
 from pcfgc.diagnostics import PcfgcError, Span
 from pcfgc.hypergraph import Count
 from pcfgc.origins import Derived, Written
@@ -64,8 +65,8 @@ class Grammar:
         ids = np.flatnonzero(chosen) if chosen.dtype == bool else ints(chosen)
         offsets, places = take_rows(self.offsets, ids)
         rhs = tuple(self.rhs[places].tolist())
-        sides = (rhs[low:high] for low, high in pairwise(offsets.tolist()))
-        return list(map(Rule, ids.tolist(), self.lhs[ids].tolist(), sides))
+        sides = [rhs[low:high] for low, high in pairwise(offsets.tolist())]
+        return records(Rule, zip(ids.tolist(), self.lhs[ids].tolist(), sides, strict=True))
 
     def show(self, rule: Rule | int) -> str:
         """A rule as the DSL writes it, without its weight."""
@@ -76,7 +77,9 @@ class Grammar:
     @cached_property
     def kinds(self) -> Ints:
         """Each symbol's `Kind`."""
-        return np.fromiter((symbol.kind for symbol in self.symbols), np.int64, len(self.symbols))
+        if isinstance(self.origin, Derived) and self.symbols == self.origin.parent.symbols:
+            return self.origin.parent.kinds
+        return ints(np.frombuffer(bytes([symbol.kind for symbol in self.symbols]), np.uint8))
 
     @cached_property
     def is_terminal(self) -> Bools:

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 
 from pcfgc import limits, recipes
-from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of, take_rows
+from pcfgc.arrays import Bools, Floats, Ints, floats, ints, marked, offsets_of, take_rows
 from pcfgc.diagnostics import LimitError
 from pcfgc.grammar import Grammar
 from pcfgc.origins import Derived
@@ -57,7 +57,7 @@ class Rewrite:
         self._heads: list[int] = []
         self._lengths: list[int] = []
         self._factors: list[float] = []
-        self._parts: list[int] = []
+        self._parts: list[Part] = []
 
     def take(self, chosen: Bools | Iterable[Rule] | None = None) -> list[Rule]:
         """Remove some old rules, or all of them, from the output, and return them."""
@@ -104,10 +104,7 @@ class Rewrite:
         self._heads.append(head)
         self._lengths.append(len(parts))
         self._factors.append(factor)
-        self._parts += [
-            recipes.CHILD if part is CHILD else part[0] if type(part) is Rule else NODE - part[0]
-            for part in parts
-        ]
+        self._parts += parts
         if len(self._heads) > limits.RULES:
             self.expect(0)
 
@@ -138,8 +135,11 @@ class Rewrite:
     def _merge_repeats(self) -> None:
         """Turn each old rule that was added again into one more recipe of the added rule."""
         old, size = self.grammar, len(self.symbols)
+        rivals = np.flatnonzero(self._kept & marked([lhs for lhs, _ in self._added], size)[old.lhs])
+        if not len(rivals):
+            return
         starts = ints([lhs * size + (rhs[0] if rhs else lhs) for lhs, rhs in self._added])
-        for rule in old.select(self._kept & np.isin(old.lhs * size + old.first_child, starts)):
+        for rule in old.select(rivals[np.isin((old.lhs * size + old.first_child)[rivals], starts)]):
             if (rule.lhs, rule.rhs) in self._added:
                 self._kept[rule.id] = False
                 self.add(rule.lhs, rule.rhs, rule, factor=self._kept_factors[rule.id])
@@ -150,7 +150,11 @@ class Rewrite:
         offsets = offsets_of(np.append(self.grammar.arity[kept] + 1, self._lengths))
         kept_parts = np.full(offsets[len(kept)], recipes.CHILD)
         kept_parts[offsets[1 : len(kept) + 1] - 1] = kept
-        heads, parts = ints(self._heads), ints(self._parts)
+        codes = [
+            recipes.CHILD if part is CHILD else part[0] if type(part) is Rule else NODE - part[0]
+            for part in self._parts
+        ]
+        heads, parts = ints(self._heads), ints(codes)
         heads = np.where(heads <= NODE, rules + NODE - heads, len(kept) + heads)
         return Recipes(
             rules + self._helpers,

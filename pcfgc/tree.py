@@ -115,24 +115,27 @@ class Tree:
 
     def __str__(self) -> str:
         """The bracket form, on one line."""
-        pieces, opened, nodes = ["(", self.label], [iter(self.children)], 1
-        while opened:
-            for child in opened[-1]:
-                if isinstance(child, str):
-                    pieces += (" ", child)
+        pieces, opened, nodes = [], [], 0
+        rest: Iterator[Any] = iter((self,))
+        while True:
+            for child in rest:
+                if type(child) is not Tree and isinstance(child, str):
+                    pieces.append(" " + child)
                     continue
-                nodes += 1
-                below = child.children
-                if len(below) == 1 and isinstance(below[0], str):
+                nodes, below = nodes + 1, child.children
+                if len(below) == 1 and type(below[0]) is str:
                     pieces.append(f" ({child.label} {below[0]})")
                 else:
-                    pieces += (" (", child.label)
-                    opened.append(iter(below))
+                    pieces.append(" (" + child.label)
+                    opened.append(rest)
+                    rest = iter(below)
                     break
             else:
+                if not opened:
+                    break
                 pieces.append(")")
-                opened.pop()
-        text = "".join(pieces)
+                rest = opened.pop()
+        text = "".join(pieces)[1:]
         # One look at the whole is cheaper than one at each word, and few trees need escapes.
         if text.count("(") == text.count(")") == nodes and text.isprintable():
             return text

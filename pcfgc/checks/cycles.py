@@ -29,8 +29,9 @@ class Cycles:
     def __init__(self, places: Definitions) -> None:
         self._places, grammar = places, places.grammar
         rules, children, weights = grammar.analysis.unit_steps
-        useful = grammar.analysis.useful_rules[rules]
-        rules, children, weights = rules[useful], children[useful], weights[useful]
+        if len(rules):
+            useful = grammar.analysis.useful_rules[rules]
+            rules, children, weights = rules[useful], children[useful], weights[useful]
         self._component, _ = components(len(grammar.symbols), grammar.lhs[rules], children)
         inner = self._component[grammar.lhs[rules]] == self._component[children]
         self._exits = grammar.lhs[rules[~inner]], children[~inner]

@@ -7,9 +7,7 @@ with a mistake, is left to the parser.
 
 import math
 import re
-from collections import defaultdict
 from enum import IntEnum
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +16,7 @@ from numpy.typing import NDArray
 from pcfgc.arrays import Bools, Floats, Ints, ints, offsets_of
 from pcfgc.builder import GrammarBuilder
 from pcfgc.dsl.statements import unquote
+from pcfgc.file_tokens import split_file
 from pcfgc.symbols import Kind
 from pcfgc.weights import read_weight
 
@@ -27,7 +26,6 @@ _TOKEN = re.compile(
     | ((?!.*->)[\w/][\w/^<>$'-]*|`(?:[^`\\]++|\\.)+`) | (--?>|→|::=) | (\|) | (\#.*) | (\n)""",
     re.VERBOSE,
 )  # a group for each role, in order
-_PIECE = re.compile(r"(?s).{1,200000}[^\n]*")
 
 _ITEMS = [_Role.NAME, _Role.WORD, _Role.EMPTY]
 _MAY_FOLLOW = np.zeros((len(_Role) + 1, len(_Role) + 1), bool)
@@ -54,7 +52,7 @@ class PlainLines:
 
     def __init__(self, builder: GrammarBuilder, file: int) -> None:
         self._builder, self._file = builder, file
-        self._spellings, spellings, lines, columns = _split(builder.files[file].text)
+        self._spellings, spellings, lines, columns = split_file(builder.files[file].text)
         roles, weights = _meanings(self._spellings)
         tokens = _Tokens(spellings, lines, columns, roles[spellings])
 
@@ -135,22 +133,6 @@ class PlainLines:
         kind = Kind.WORD if text[0] in "\"'" else Kind.NONTERMINAL
         name = unquote(text) if text[0] in "\"'`" else text
         return self._builder.symbol(name, kind, (self._file, line, column, len(text)))
-
-
-def _split(text: str) -> tuple[list[str], NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """The distinct spellings, and the spelling, line and column of each token and line end."""
-    numbers: dict[str, int] = defaultdict(count(2).__next__, {"": 0, "\n": 1})
-    pieces = []
-    for piece in _PIECE.finditer(text + "\n"):  # a list of all the tokens would be very large
-        words = piece[0].replace("\t", " ").replace("\n", " \n ").split(" ")
-        pieces.append(np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)))
-    tokens = np.concatenate(pieces)
-    starts = offsets_of(np.fromiter(map(len, numbers), np.int32)[tokens] + 1)[:-1]
-    # The empty string between two pieces stands at the end of a line, where it moves no token.
-    starts, tokens = starts[tokens > 0].astype(np.int32), tokens[tokens > 0]
-    ends_before = np.cumsum(np.roll(tokens == 1, 1), dtype=np.int32)
-    margins = np.append([0, -1], starts[tokens == 1] + 1).astype(np.int32)
-    return list(numbers), tokens, ends_before, starts - margins[ends_before]
 
 
 def _meanings(spellings: list[str]) -> tuple[NDArray[Any], Floats]:

@@ -14,7 +14,8 @@ _ARROWS = ("->", "-->", "→")
 _ARROW = re.compile("-->|->|→")
 
 # Loosely, so that a negative weight or a decimal comma gets a diagnostic of its own.
-is_number = re.compile(r"[-+−]?\.?[0-9][-+0-9.,/eE]*").fullmatch
+NUMBER = r"[-+−]?\.?[0-9][-+0-9.,/eE]*"
+is_number = re.compile(NUMBER).fullmatch
 
 
 def _arrowed(text: str, weight: str | None) -> list[Entry] | None:
@@ -100,6 +101,7 @@ def berkeley_word(line: str) -> list[Entry] | None:
 class Dialect(NamedTuple):
     split: Callable[[str], list[Entry] | None]
     example: str
+    is_lexicon: bool = False
 
 
 HASH = Dialect(hash_rule, "A -> B C # 0.8")
@@ -107,6 +109,6 @@ SEMICOLON = Dialect(semicolon_rule, "A -> B C ; 0.8")
 GR = Dialect(gr_rule, "2 A B C, with tabs after 2 and A")
 WEIGHT_FIRST = Dialect(weight_first_rule, "0.5 A --> B C, or 0.5: A -> B C")
 BITPAR = Dialect(counted_rule, "12 A B C")
-BITPAR_LEXICON = Dialect(bitpar_word, "word TAG 3 TAG 1, with a tab before each tag")
+BITPAR_LEXICON = Dialect(bitpar_word, "word TAG 3 TAG 1, with a tab before each tag", True)
 BERKELEY = Dialect(berkeley_rule, "A_0 -> B_1 C_0 0.3")
-BERKELEY_LEXICON = Dialect(berkeley_word, "TAG word [0.1, 0.2], or TAG word 0.5")
+BERKELEY_LEXICON = Dialect(berkeley_word, "TAG word [0.1, 0.2], or TAG word 0.5", True)

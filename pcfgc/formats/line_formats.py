@@ -1,10 +1,10 @@
 """The formats that keep a rule to a line and write their words without quotes."""
 
-import math
 import re
-from collections import defaultdict
 from pathlib import Path
 from typing import ClassVar
+
+import numpy as np
 
 from pcfgc.files import read_bytes
 from pcfgc.formats import dialects
@@ -81,10 +81,9 @@ class WeightFirst(Format):
         if re.search(r"^[ \t]*[0-9.eE+/-]+[ \t]*:[ \t]*[^\s-]", source.text, re.MULTILINE):
             return reader.finish(["S"])
         # Johnson's tools scale each left side to 1, which a partial grammar is spared.
-        sums: dict[str, float] = defaultdict(float)
-        for rule, log in zip(reader.rules, reader.weights.tolist(), strict=True):
-            sums[rule[0]] += math.exp(log if log < 1 else 1)  # a missing weight is NaN
-        if max(sums.values(), default=0) > 1.01:
+        rows = reader.rows
+        weights = np.exp(np.fmin(rows.weights, 1))  # a missing weight is NaN
+        if np.bincount(rows.keys[rows.bounds[:-1]], weights).max(initial=0) > 1.01:
             reader.builder.modes[0] = "counts"
         return reader.finish()
 
@@ -104,7 +103,7 @@ class Bitpar(Format):
         reader = LineReader(self.name)
         reader.builder.modes[0] = "counts"
         reader.read(source, dialects.BITPAR)
-        reader.read(_lexicon(source, self), dialects.BITPAR_LEXICON, is_lexicon=True)
+        reader.read(_lexicon(source, self), dialects.BITPAR_LEXICON)
         return reader.finish(others=TREEBANK_ROOTS, bare_words=False)
 
     def write(self, grammar: Grammar) -> dict[str, str | bytes]:
@@ -132,7 +131,7 @@ class Berkeley(Format):
     def read(self, source: Source) -> Grammar:
         reader, lexicon = LineReader(self.name), _lexicon(source, self)
         reader.read(source, dialects.BERKELEY)
-        reader.read(lexicon, dialects.BERKELEY_LEXICON, is_lexicon=True)
+        reader.read(lexicon, dialects.BERKELEY_LEXICON)
         reader.drop_dead_rules()
         roots = [root + state for root in TREEBANK_ROOTS for state in ("_0", "^g_0", "")]
         if not re.search(r"\][ \t]*$", lexicon.text, re.MULTILINE):

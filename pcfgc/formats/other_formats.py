@@ -109,7 +109,7 @@ class Jsgf(Format):
         head = source.text[:_HEAD]
         if sample_of(source.text).arrow_share > 0.5:
             return 0.0
-        return 0.95 * bool(head.startswith("#JSGF") or _JSGF_RULE.search(head))
+        return 0.95 * bool(head.startswith("#JSGF") or ("=" in head and _JSGF_RULE.search(head)))
 
     def read(self, source: Source) -> Grammar:
         from pcfgc.formats.jsgf_reader import read_jsgf
@@ -131,7 +131,7 @@ class Lark(Format):
     def likeness(self, source: Source) -> float:
         if sample_of(source.text).arrow_share >= 0.5:
             return 0.0
-        return 0.95 * bool(_LARK_START.search(source.text, 0, _HEAD))
+        return 0.95 * bool("start" in (head := source.text[:_HEAD]) and _LARK_START.search(head))
 
     def read(self, source: Source) -> Grammar:
         from pcfgc.formats.lark_reader import read_lark

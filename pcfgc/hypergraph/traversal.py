@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Ints, distinct, group_by
+from pcfgc.arrays import Bools, Ints, distinct, group_by, offsets_of
 from pcfgc.kernels import Buffer, Kernel
+
+_FEW_ARCS = 20
 
 
 def _propagate(
@@ -33,16 +35,20 @@ def derivable(given: Bools, heads: Ints, tail_edges: Ints, tails: Ints) -> Bools
     missing = np.bincount(tail_edges, minlength=len(heads))
     found = given.copy()
     found[heads[missing == 0]] = True
-    # One round in bulk settles a lexicon, which is most of a large grammar.
-    pending = ~found[tails] & ~found[heads[tail_edges]]
-    missing = np.bincount(tail_edges[pending], minlength=len(heads))
-    fresh = distinct(heads[(missing == 0) & ~found[heads]])
-    found[fresh] = True
-    pending &= ~found[heads[tail_edges]]
-    first_use, order = group_by(tails[pending], len(found))
+    while True:  # rounds in bulk, while they settle much
+        pending = ~found[tails] & ~found[heads[tail_edges]]
+        tail_edges, tails = tail_edges[pending], tails[pending]
+        missing = np.bincount(tail_edges, minlength=len(heads))
+        fresh = distinct(heads[(missing == 0) & ~found[heads]])
+        found[fresh] = True
+        if not len(fresh):
+            return found
+        if len(fresh) * 64 < len(heads) + len(tails):
+            break
+    first_use, order = group_by(tails, len(found))
     queue = np.full(len(found) + 1, -1)
     queue[: len(fresh)] = fresh
-    _PROPAGATE(len(order), heads, first_use, tail_edges[pending][order], missing, found, queue)
+    _PROPAGATE(len(order), heads, first_use, tail_edges[order], missing, found, queue)
     return found
 
 
@@ -102,9 +108,23 @@ def components(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
     An arc that leaves a component goes to a lower level.
     """
     arcs = distinct(sources * size + targets)
-    first, _ = group_by(arcs // max(size, 1), size)
     state = np.zeros((7, size), np.int64)
     state[0] = np.arange(size)
+    sources, targets = _peel(*np.divmod(arcs, max(size, 1)), state[1])
+    first = offsets_of(np.bincount(sources, minlength=size))
     roots = np.flatnonzero(np.diff(first))
-    _TARJAN(3 * len(arcs) + 6 * len(roots), first, arcs % max(size, 1), roots, state)
+    _TARJAN(3 * len(targets) + 6 * len(roots), first, targets, roots, state)
     return state[0].copy(), state[1].copy()
+
+
+def _peel(sources: Ints, targets: Ints, levels: Ints) -> tuple[Ints, Ints]:
+    """Settle arcs to nodes that lead nowhere, in bulk, while that pays. Returns the rest."""
+    while len(targets) > _FEW_ARCS:
+        leads_on = np.zeros(len(levels), bool)
+        leads_on[sources] = True
+        last = ~leads_on[targets]
+        if np.count_nonzero(last) * 16 < len(targets) + len(levels) / 16:
+            break
+        np.maximum.at(levels, sources[last], levels[targets[last]] + 1)
+        sources, targets = sources[~last], targets[~last]
+    return sources, targets

@@ -67,7 +67,9 @@ def _fingerprint(functions: list[Function], bindings: Mapping[str, object]) -> s
         with contextlib.suppress(OSError):  # a function typed at a prompt has no file
             digest.update(Path(file).read_bytes())
     for function in functions:
-        for name, value in globals_used(function, bindings):
+        for name, value in (
+            () if hasattr(function, "primitive") else globals_used(function, bindings)
+        ):
             digest.update(f"{name}={getattr(value, '__name__', value)}".encode())
     return digest.hexdigest()[:16]
 

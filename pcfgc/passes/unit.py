@@ -10,6 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 from attrs import frozen
 
+from pcfgc.arrays import marked
 from pcfgc.plugin import Grammar, Pass, Rewrite, Rule
 
 Rules = defaultdict[int, list[Rule]]
@@ -28,16 +29,15 @@ class Unit(Pass):
             return grammar
         new = Rewrite(grammar)
         units = _by_left_side(new.take(grammar.is_unit))
-        in_others = grammar.rhs[~grammar.is_unit[grammar.analysis.child_rules]]
-        children = set(grammar.first_child[grammar.is_unit].tolist())
-        absorbed = children - {grammar.start, *in_others.tolist()}
-        new.drop(np.isin(grammar.lhs, [*units, *absorbed]))
-        others = _by_left_side(
-            grammar.select(np.isin(grammar.lhs, [*units, *children]) & ~grammar.is_unit)
-        )
+        size, is_unit = len(grammar.symbols), grammar.is_unit
+        in_others = grammar.rhs[~is_unit[grammar.analysis.child_rules]]
+        has_units, is_child = marked([*units], size), marked(grammar.first_child[is_unit], size)
+        absorbed = is_child & ~marked(np.append(in_others, grammar.start), size)
+        new.drop((has_units | absorbed)[grammar.lhs])
+        others = _by_left_side(grammar.select((has_units | is_child)[grammar.lhs] & ~is_unit))
 
         reached, copies = {}, 0
-        for top in [symbol for symbol in units if symbol not in absorbed]:
+        for top in [symbol for symbol in units if not absorbed[symbol]]:
             reached[top] = _reached_from(top, units)
             copies += sum(len(others[bottom]) + len(units[bottom]) for bottom in reached[top])
             new.expect(copies)

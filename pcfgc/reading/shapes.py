@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterable
 from functools import lru_cache
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 Label = TypeVar("Label", bound=Hashable)
@@ -57,18 +58,23 @@ class WordClasses(Generic[Label]):
 
     def __init__(self, examples: Iterable[tuple[str, Label]], vocabulary: Container[str]) -> None:
         self._vocabulary = vocabulary
-        chains = [(classes_of(word, vocabulary), label) for word, label in examples]
-        fits = Counter(name for chain, _ in chains for name in chain)
+        chains = [(classes_of(word, vocabulary), word, label) for word, label in examples]
+        fits = Counter([name for chain, _, _ in chains for name in chain])
+        self._of_example: dict[str, str] = {}
         seen: dict[str, Counter[Label]] = defaultdict(Counter)
         general: dict[str, str] = {}
         self.sizes: Counter[str] = Counter()
         """For each class, how many examples fit no more specific one; plus one, for new words."""
-        for chain, label in chains:
-            kept = [name for name in chain if fits[name] >= _FEWEST_EXAMPLES] or [ANY]
-            general.update(zip(kept[1:], kept, strict=False))
-            self.sizes[kept[-1]] += 1
+        alike: Counter[tuple[tuple[str, ...], Label]] = Counter()
+        for chain, word, label in chains:
+            kept = tuple([name for name in chain if fits[name] >= _FEWEST_EXAMPLES]) or (ANY,)
+            self._of_example[word] = kept[-1]
+            alike[kept, label] += 1
+        for (kept, label), count in alike.items():
+            general.update(pairwise(kept[::-1]))
+            self.sizes[kept[-1]] += count
             for name in kept:
-                seen[name][label] += 1
+                seen[name][label] += count
         self.sizes.update(seen.keys())
         self.chances: dict[str, dict[Label, float]] = {}
         """For each class, the probability of each label."""
@@ -81,4 +87,5 @@ class WordClasses(Generic[Label]):
             }
 
     def of(self, word: str) -> str:
-        return most_specific(word, self._vocabulary, self.chances) or ANY
+        known = self._of_example.get(word)
+        return known or most_specific(word, self._vocabulary, self.chances) or ANY

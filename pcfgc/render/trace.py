@@ -6,8 +6,9 @@ complete, where an A is expected and the word comes next.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from itertools import count
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from attrs import frozen
@@ -27,13 +28,6 @@ MOST_STATES = 20_000
 Operation = Literal["Start", "Predictor", "Scanner", "Completer"]
 _START = -1  # the number, and the left side, of the dummy rule γ -> S
 _WIDEST_RULE = 60
-
-
-class Dotted(NamedTuple):
-    rule: Rule
-    dot: int
-    start: int
-    end: int
 
 
 class State(NamedTuple):
@@ -70,14 +64,16 @@ class Trace:
     def _lines(self) -> Iterator[str]:
         states = [state for own in self.sets for state in own]
         digits, span_width = len(str(len(states) - 1)), 2 * len(str(len(self.tokens))) + 3
-        width = min(max(text_width(state.rule) for state in states), _WIDEST_RULE)
+        rules = {state.rule for state in states}
+        width = min(max(map(text_width, rules)), _WIDEST_RULE)
+        shown = {rule: padded(rule, width) for rule in rules}
         number = 0
         for position, own in enumerate(self.sets):
             words = [*self.tokens[:position], "•", *self.tokens[position:]]
             yield f"Chart[{position}]  " + one_line(" ".join(words))
             for state in own:
                 span = f"[{state.start},{state.end}]".ljust(span_width)
-                yield f"  S{number:<{digits}}  {padded(state.rule, width)}  {span}  {state.reason}"
+                yield f"  S{str(number).ljust(digits)}  {shown[state.rule]}  {span}  {state.reason}"
                 number += 1
             if not own:
                 yield "  (empty)"
@@ -88,23 +84,8 @@ def earley_trace(result: Result) -> Trace:
     if len(result.tokens) > MOST_TOKENS:
         raise LimitError(f"a trace is limited to {MOST_TOKENS} tokens")
     grammar = result.parser.grammar.source
-    sets = _Earley(grammar, result.lattice).run()
-    numbers = {dotted: n for n, dotted in enumerate(dotted for own in sets for dotted in own)}
-
-    @cache
-    def name(symbol: int) -> str:
-        return "γ" if symbol == _START else show_symbol(grammar.symbols[symbol])
-
-    def state(dotted: Dotted, cause: _Cause) -> State:
-        rule, dot, start, end = dotted
-        rhs = list(map(name, rule.rhs))
-        text = " ".join([name(rule.lhs), "→", *rhs[:dot], "•", *rhs[dot:]])
-        sources = tuple(numbers[source] for source in cause.sources)
-        is_spelled = cause.arc is None or grammar.kinds[cause.arc.terminal] == Kind.WORD
-        word = cause.arc.text if cause.arc and not is_spelled else None
-        return State(text, start, end, cause.operation, sources, word)
-
-    return Trace(result.tokens, [[state(*entry) for entry in own.items()] for own in sets])
+    rules = _RULES.get(grammar) or _RULES.setdefault(grammar, _Rules(grammar))
+    return Trace(result.tokens, _Earley(rules, result.lattice).run())
 
 
 def show_symbol(symbol: Symbol) -> str:
@@ -113,73 +94,89 @@ def show_symbol(symbol: Symbol) -> str:
     return one_line(symbol.name if is_plain else symbol.alias or write_symbol(symbol))
 
 
-class _Cause(NamedTuple):
-    operation: Operation
-    sources: tuple[Dotted, ...] = ()
-    arc: Arc | None = None
+class _Rules:
+    """A grammar's rules, by left side or by their one word, and with dots as they are shown."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.symbols, self.start = grammar.symbols, Rule(_START, _START, (grammar.start,))
+        self.by_symbol: dict[int, list[Rule]] = {}
+        self._texts: dict[tuple[int, int], str] = {}
+        is_lexical = grammar.is_lexical.tolist()
+        for rule in grammar.select(grammar.weights > -np.inf):
+            key = rule.rhs[0] if is_lexical[rule.id] else rule.lhs
+            self.by_symbol.setdefault(key, []).append(rule)
+
+    def text(self, rule: Rule, dot: int) -> str:
+        if (text := self._texts.get((rule.id, dot))) is None:
+            lhs = "γ" if rule.lhs == _START else show_symbol(self.symbols[rule.lhs])
+            rhs = [show_symbol(self.symbols[symbol]) for symbol in rule.rhs]
+            text = self._texts[rule.id, dot] = " ".join([lhs, "→", *rhs[:dot], "•", *rhs[dot:]])
+        return text
+
+
+_RULES: WeakKeyDictionary[Grammar, _Rules] = WeakKeyDictionary()
+
+_Dotted = tuple[Rule, int, int, int]
+"""A rule, the place of its dot, its start, and its state's number."""
 
 
 class _Earley:
-    def __init__(self, grammar: Grammar, lattice: Lattice) -> None:
-        self._grammar, self._size = grammar, 0
-        self._sets: list[dict[Dotted, _Cause]] = [{} for _ in range(lattice.length + 1)]
-        self._agendas: list[list[Dotted]] = [[] for _ in self._sets]
-        self._waiting: dict[tuple[int, int], list[Dotted]] = defaultdict(list)
-        self._empty: dict[tuple[int, int], Dotted] = {}
-        is_on = grammar.weights > -np.inf
-        self._rules: dict[int, list[Rule]] = defaultdict(list)
-        for rule in grammar.select(is_on & ~grammar.is_lexical):
-            self._rules[rule.lhs].append(rule)
-        words: dict[int, list[Rule]] = defaultdict(list)
-        is_read = np.isin(grammar.first_child, lattice.terminals)
-        for rule in grammar.select(is_on & grammar.is_lexical & is_read):
-            words[rule.rhs[0]].append(rule)
+    def __init__(self, rules: _Rules, lattice: Lattice) -> None:
+        self._rules, self._size = rules, 0
+        # By end, then rule, dot and start.
+        self._sets: list[dict[tuple[int, int, int], State]] = [
+            {} for _ in range(lattice.length + 1)
+        ]
+        self._agendas: list[list[tuple[Rule, int, int]]] = [[] for _ in self._sets]
+        self._waiting: dict[tuple[int, int], list[_Dotted]] = defaultdict(list)
+        self._empty: dict[tuple[int, int], int] = {}
         # By position and expected symbol: an arc, and the rule that makes it that symbol, if any.
         self._scans: dict[tuple[int, int], list[tuple[Arc, Rule | None]]] = defaultdict(list)
         for arc in lattice.arcs:
             self._scans[arc.start, arc.terminal].append((arc, None))
-            for rule in words[arc.terminal]:
+            for rule in rules.by_symbol.get(arc.terminal, ()):
                 self._scans[arc.start, rule.lhs].append((arc, rule))
 
-    def run(self) -> list[dict[Dotted, _Cause]]:
-        self._add(Dotted(Rule(_START, _START, (self._grammar.start,)), 0, 0, 0), _Cause("Start"))
-        for agenda in self._agendas:
-            for state in agenda:
-                if state.dot == len(state.rule.rhs):
-                    self._complete(state)
+    def run(self) -> list[list[State]]:
+        self._add(self._rules.start, 0, 0, 0, "Start")
+        numbers = count()
+        for here, agenda in enumerate(self._agendas):
+            for rule, dot, start in agenda:
+                if dot == len(rule.rhs):
+                    self._complete(rule.lhs, start, here, next(numbers))
                 else:
-                    self._expect(state, state.rule.rhs[state.dot])
-        return self._sets
+                    self._expect((rule, dot, start, next(numbers)), rule.rhs[dot], here)
+        return [list(own.values()) for own in self._sets]
 
-    def _expect(self, state: Dotted, symbol: int) -> None:
-        here = state.end
+    def _expect(self, state: _Dotted, symbol: int, here: int) -> None:
+        rule, dot, start, number = state
         waiting = self._waiting[here, symbol]
         waiting.append(state)
-        if len(waiting) == 1:
-            for rule in self._rules[symbol]:
-                self._add(Dotted(rule, 0, here, here), _Cause("Predictor"))
-        for arc, word in self._scans[here, symbol]:
-            scanned = Dotted(word, 1, here, arc.end) if word else _advanced(state, arc.end)
-            self._add(scanned, _Cause("Scanner", arc=arc))
+        if len(waiting) == 1 and not self._rules.symbols[symbol].kind:
+            for predicted in self._rules.by_symbol.get(symbol, ()):
+                self._add(predicted, 0, here, here, "Predictor")
+        for arc, word in self._scans.get((here, symbol), ()):
+            read = None if self._rules.symbols[arc.terminal].kind == Kind.WORD else arc.text
+            scanned = (word, 1, here) if word else (rule, dot + 1, start)
+            self._add(*scanned, arc.end, "Scanner", (), read)
         # An empty constituent may have been completed before this state began to wait for it.
-        if empty := self._empty.get((here, symbol)):
-            self._add(_advanced(state, here), _Cause("Completer", (state, empty)))
+        if (empty := self._empty.get((here, symbol))) is not None:
+            self._add(rule, dot + 1, start, here, "Completer", (number, empty))
 
-    def _complete(self, complete: Dotted) -> None:
-        key = (complete.start, complete.rule.lhs)
-        if complete.start == complete.end:
-            self._empty.setdefault(key, complete)
-        for state in self._waiting[key]:
-            self._add(_advanced(state, complete.end), _Cause("Completer", (state, complete)))
+    def _complete(self, symbol: int, origin: int, here: int, complete: int) -> None:
+        if origin == here:
+            self._empty.setdefault((here, symbol), complete)
+        for rule, dot, start, number in self._waiting[origin, symbol]:
+            self._add(rule, dot + 1, start, here, "Completer", (number, complete))
 
-    def _add(self, state: Dotted, cause: _Cause) -> None:
-        if state not in self._sets[state.end]:
+    def _add(
+        self, rule: Rule, dot: int, start: int, end: int,
+        operation: Operation, sources: tuple[int, ...] = (), word: str | None = None,
+    ) -> None:  # fmt: skip
+        if (key := (rule.id, dot, start)) not in self._sets[end]:
             self._size += 1
             if self._size > MOST_STATES:
                 raise LimitError(f"a trace is limited to {MOST_STATES:,} states")
-            self._sets[state.end][state] = cause
-            self._agendas[state.end].append(state)
-
-
-def _advanced(state: Dotted, end: int) -> Dotted:
-    return Dotted(state.rule, state.dot + 1, state.start, end)
+            text = self._rules.text(rule, dot)
+            self._sets[end][key] = State(text, start, end, operation, sources, word)
+            self._agendas[end].append((rule, dot, start))

@@ -67,15 +67,15 @@ class Induction:
         start = State(categories[nodes.roots[0]])
         productions, uses = _count(nodes, categories, vertical)
         model = Phrases if self.plain else SmoothedPhrases
-        phrases = model(productions, horizontal, vertical).rules(start)
+        names = Names(start)
+        phrases = model(productions, horizontal, vertical).rules(start, names)
         if self.plain:
-            words = _plain_lexicon(uses)
+            words = _plain_lexicon(uses, names)
         else:
-            items = (item for own in phrases.values() for right in own for item in right)
-            tags = [s for s in dict.fromkeys(items) if isinstance(s, State) and s.category.is_tag]
-            words = smoothed_lexicon(uses, tags)
-            _add_pieces(phrases, words, start)
-        return "\n".join(self._lines(roots, start, phrases, words)) + "\n"
+            tags = [item for item in names if isinstance(item, State) and item.category.is_tag]
+            words = smoothed_lexicon(uses, tags, names)
+            _add_pieces(phrases, words, start, names)
+        return "\n".join(self._lines(roots, start, phrases, words, names)) + "\n"
 
     def save(self, treebank: Treebank, path: FilePath) -> None:
         """Write the grammar in the format that the file's extension names, else in the DSL."""
@@ -107,9 +107,9 @@ class Induction:
         return list(map(cache(Category), nodes.labels, marks, map(bool, nodes.words)))
 
     def _lines(
-        self, roots: Counter[str], start: State, phrases: Rules, words: Rules
+        self, roots: Counter[str], start: State, phrases: Rules, words: Rules, names: Names
     ) -> Iterator[str]:
-        names, trees = Names(), roots.total()
+        trees = roots.total()
         yield f"# Induced from {trees:,} tree{'s' * (trees != 1)}."
         if not self.plain:
             yield _LEGEND
@@ -160,23 +160,23 @@ def _count(nodes: Nodes, categories: list[Category], vertical: int) -> tuple[Pro
     return Counter(productions), Counter(uses)
 
 
-def _plain_lexicon(uses: Uses) -> Rules:
+def _plain_lexicon(uses: Uses, names: Names) -> Rules:
     rules: Rules = {}
     for (state, word), count in uses.items():
         if state.category.label != BARE:
             own = rules.setdefault(State(Category(state.category.label)), {})
-            right = (Symbol(word, Kind.WORD),)
+            right = names[Symbol(word, Kind.WORD)]
             own[right] = own.get(right, 0) + count
     return rules
 
 
-def _add_pieces(phrases: Rules, words: Rules, start: State) -> None:
+def _add_pieces(phrases: Rules, words: Rules, start: State, names: Names) -> None:
     """Lets the start be any row of phrases and tags, so that every sentence has a parse."""
     pieces, piece = (State(Category(BARE, name)) for name in ("pieces", "piece"))
     phrases[piece] = {
-        (state,): sum(own.values())
+        names[state]: sum(own.values())
         for state, own in (phrases | words).items()
         if not state.is_helper and state != start
     }
-    phrases[pieces] = {(pieces, piece): 1, (piece,): 1}
-    phrases[start][(pieces,)] = _PIECES_CHANCE * sum(phrases[start].values())
+    phrases[pieces] = {f"{names[pieces]} {names[piece]}": 1, names[piece]: 1}
+    phrases[start][names[pieces]] = _PIECES_CHANCE * sum(phrases[start].values())

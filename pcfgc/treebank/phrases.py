@@ -8,10 +8,9 @@ last of them, so that its rules share their right child, which is what a chart p
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from pcfgc.symbols import Kind, Symbol
-from pcfgc.treebank.states import Category, Item, Rules, State
+from pcfgc.treebank.states import Category, Item, Names, Rules, State
 
 Productions = Counter[tuple[State, tuple[Category, ...]]]
 """How often a phrase has each row of children."""
@@ -21,13 +20,8 @@ _FAR = 3  # and one with more than a parent and a sibling must be this many time
 _DOUBT = 2.0  # how many uses the next context is worth, for each kind of step seen
 _LEAST_CHANCE = 5e-4
 
-
-class Step(NamedTuple):
-    """The last children of a state. Unless they are all, a helper has all but the very last."""
-
-    children: tuple[Category, ...]
-    is_all: bool
-
+Step = tuple[tuple[Category, ...], bool]
+"""The last children of a state, and whether they are all. If not, a helper has all but the last."""
 
 Chances = dict[Step, float]
 
@@ -41,10 +35,10 @@ class Phrases:
         for (phrase, row), count in productions.items():
             state, end = phrase, len(row)
             while horizontal is not None and end > 2:
-                self._steps[state][Step(row[end - 1 - bool(horizontal) : end], False)] += count
+                self._steps[state][row[end - 1 - bool(horizontal) : end], False] += count
                 end -= 1
                 state = self._helper(phrase, row[end - 1 : end - 1 + horizontal])
-            self._steps[state][Step(row[:end], True)] += count
+            self._steps[state][row[:end], True] += count
 
     def _helper(self, phrase: State, ending: tuple[Category, ...]) -> State:
         return State(phrase.category, phrase.ancestors, True, ending[: self._horizontal])
@@ -61,19 +55,25 @@ class Phrases:
             State(Category(category.label)) if category.label else Symbol(category.mark, Kind.WORD)
         )
 
-    def rules(self, start: State) -> Rules:
-        @cache
-        def child(category: Category, ancestors: tuple[str, ...]) -> Item:
-            if category.is_tag:
-                return self._tag(category, ancestors)
-            return self._known(State(category, ancestors))
-
-        @cache
-        def helper(phrase: State, ending: tuple[Category, ...]) -> State:
-            return self._known(self._helper(phrase, ending))
-
+    def rules(self, start: State, names: Names) -> Rules:
         rules: Rules = {}
+        sides: dict[object, dict[Step, str]] = defaultdict(dict)
         pending: list[Item] = [start]
+
+        def use(item: Item) -> str:
+            pending.append(item)
+            return names[item]
+
+        @cache
+        def child(category: Category, ancestors: tuple[str, ...]) -> str:
+            if category.is_tag:
+                return use(self._tag(category, ancestors))
+            return use(self._known(State(category, ancestors)))
+
+        @cache
+        def helper(phrase: State, ending: tuple[Category, ...]) -> str:
+            return use(self._known(self._helper(phrase, ending)))
+
         while pending:
             if (state := pending.pop()) in rules or state not in self._steps:
                 continue
@@ -81,14 +81,17 @@ class Phrases:
             above = (state.category.label, *state.ancestors)[: self._vertical - 1]
             phrase, total = State(*state[:2]), self._steps[state].total()
             own = rules[state] = {}
-            for (children, is_all), chance in self._chances(state).items():
-                right: tuple[Item, ...]
-                if is_all:
-                    right = tuple([child(category, above) for category in children])
-                else:
-                    right = helper(phrase, children + state.ending[1:]), child(children[-1], above)
+            known = sides[phrase, state.ending[1:]]
+            for step, chance in self._chances(state).items():
+                if (right := known.get(step)) is None:
+                    children, is_all = step
+                    if is_all:
+                        items = [child(category, above) for category in children]
+                    else:
+                        ending = children + state.ending[1:]
+                        items = [helper(phrase, ending), child(children[-1], above)]
+                    right = known[step] = " ".join(items)
                 own[right] = own.get(right, 0.0) + chance * total
-                pending += right
         return rules
 
 
@@ -108,8 +111,13 @@ class SmoothedPhrases(Phrases):
                 self._steps[context].update(steps)
             for (children, is_all), count in steps.items():
                 if horizontal and len(children) == 2:
-                    self._anywhere[state.category][Step(children[:1], is_all)] += count
-        self._fewest = sum(steps.total() for steps in fullest.values()) / _ONE_IN
+                    self._anywhere[state.category][children[:1], is_all] += count
+        fewest = sum(steps.total() for steps in fullest.values()) / _ONE_IN
+        self._common = {
+            state
+            for state, steps in self._steps.items()
+            if steps.total() >= fewest * _FAR ** (len(state.ending) > 1 or len(state.ancestors) > 1)
+        }
         self._smoothed: dict[State, Chances] = {}
 
     def _tag(self, category: Category, ancestors: tuple[str, ...]) -> Item:
@@ -117,11 +125,9 @@ class SmoothedPhrases(Phrases):
 
     def _known(self, state: State) -> State:
         """As much of a state as was seen often enough."""
-        for context in _contexts(state):
-            is_far = len(context.ending) > 1 or len(context.ancestors) > 1
-            if (steps := self._steps.get(context)) and steps.total() >= self._fewest * _FAR**is_far:
-                break
-        return context
+        while state not in self._common and (general := _more_general(state)):
+            state = general
+        return state
 
     def _chances(self, state: State) -> Chances:
         if state not in self._smoothed:
@@ -147,13 +153,13 @@ class SmoothedPhrases(Phrases):
         total, others, prior = steps.total(), befores.total(), {}
         lasts: dict[Category, float] = defaultdict(float)
         for step, count in steps.items():
-            if befores and len(step.children) == 2:
-                lasts[step.children[1]] += count / total / others
+            if befores and len(step[0]) == 2:
+                lasts[step[0][1]] += count / total / others
             else:
                 prior[step] = count / total
         for last, share in lasts.items():
             for (children, is_all), count in befores.items():
-                prior[Step((*children, last), is_all)] = share * count
+                prior[(*children, last), is_all] = share * count
         return prior
 
 

@@ -18,6 +18,7 @@ Treebank = FilePath | Tree | Iterable[FilePath | Tree]
 _TOKEN = re.compile(r"\(\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|(\))|[^\s()]+", re.ASCII)
 _BETWEEN_TREES = re.compile(r"(?:\s+|(?:#|%%|;;|//|\*x\*|<)[^\n]*)*+")
 _EXTENSIONS = {".mrg", ".ptb", ".penn", ".psd", ".fid", ".parse", ".tree", ".trees"}
+_new = object.__new__
 
 
 class Entry(NamedTuple):
@@ -94,6 +95,10 @@ def _read_tree(text: str, start: int, place: str) -> tuple[Tree, int]:
     children: list[Tree | str] = []
     for token in _TOKEN.finditer(text, start):
         label, word, closing = token.groups()
+        if word and label and opened:
+            children.append(node := _new(Tree))  # half of all nodes, and a call would cost as much
+            node.label, node.children, node.symbol = label, (word,), label
+            continue
         if word:
             node = Tree(label, (word,)) if label else Tree(word)
         elif closing:

@@ -4,9 +4,10 @@ A tag may split by its word (`IN_of`), and a phrase by its first or its last chi
 having one phrase as its only child (`S_unary`). The data decides; nothing here knows a language.
 """
 
+import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from pcfgc.treebank.nodes import BARE, Nodes
 
@@ -14,7 +15,7 @@ _FEWEST = 20
 _GROWTH = 0.42  # a split must gain the number of nodes to this power
 _PRIOR = 20.0  # how many nodes the label's own habits are worth
 
-_Place = tuple[str, str, str, str]
+_Place = int
 _Gains = dict[tuple[str, str], float]
 
 
@@ -32,7 +33,7 @@ def find_marks(nodes: Nodes) -> list[str]:
 
 def _by_word(nodes: Nodes, tags: list[int], places: list[_Place]) -> Iterator[tuple[int, str]]:
     keys = [(nodes.labels[node], nodes.words[node].lower()) for node in tags]
-    gains = _gains(keys, (places[node] for node in tags))
+    gains = _gains(keys, [places[node] for node in tags])
     return ((node, key[1]) for node, key in zip(tags, keys, strict=True) if key in gains)
 
 
@@ -40,7 +41,7 @@ def _by_edge(nodes: Nodes, phrases: list[int], places: list[_Place]) -> Iterator
     """Each label splits by its first child or by its last, whichever gains more."""
     labels, children = nodes.labels, nodes.children
     sides = [[(labels[n], labels[children[n][side]]) for n in phrases] for side in (0, -1)]
-    gains = [_gains(keys, (places[node] for node in phrases)) for keys in sides]
+    gains = [_gains(keys, [places[node] for node in phrases]) for keys in sides]
     lead: dict[str, float] = defaultdict(float)
     for sign, own in zip((-1, 1), gains, strict=True):
         for (label, _), gain in own.items():
@@ -59,28 +60,28 @@ def _unary(nodes: Nodes, phrases: list[int]) -> list[int]:
 
 
 def _places(nodes: Nodes) -> list[_Place]:
-    """Each node's parent, its siblings on either side, and its grandparent."""
-    labels = nodes.labels
-    places = [("", "", "", "")] * len(labels)
+    """A number for each node's parent, siblings on either side, and grandparent, taken together."""
+    labels, numbers = nodes.labels, defaultdict[object, int](itertools.count(1).__next__)
+    places, parents = [0] * len(labels), [""] * len(labels)
     for node in range(len(labels) - 1, -1, -1):
         if below := nodes.children[node]:
-            row = ["", *[labels[child] for child in below], ""]
+            label, above, row = labels[node], parents[node], ["", *[labels[n] for n in below], ""]
             for index, child in enumerate(below):
-                places[child] = (labels[node], row[index], row[index + 2], places[node][0])
+                places[child] = numbers[label, row[index], row[index + 2], above]
+                parents[child] = label
     return places
 
 
-def _gains(keys: list[tuple[str, str]], places: Iterable[_Place]) -> _Gains:
+def _gains(keys: list[tuple[str, str]], places: list[_Place]) -> _Gains:
     """The (label, value) pairs that predict a node's place much better than the label alone.
 
     The gain is a log-likelihood ratio in which each node is predicted from all the others, so that
     a rare value gains nothing by chance.
     """
-    by_key, by_label = Counter(keys), Counter(label for label, _ in keys)
+    labels = [label for label, _ in keys]
+    by_key, by_label = Counter(keys), Counter(labels)
     counts = Counter(zip(keys, places, strict=True))
-    by_place: dict[tuple[str, _Place], int] = defaultdict(int)
-    for (key, place), count in counts.items():
-        by_place[key[0], place] += count
+    by_place = Counter(zip(labels, places, strict=True))
     gains: _Gains = defaultdict(float)
     for (key, place), count in counts.items():
         if (size := by_key[key]) >= _FEWEST:

@@ -45,15 +45,16 @@ class State(NamedTuple):
 
 
 Item = State | Symbol
-Rules = dict[State, dict[tuple[Item, ...], float]]
-"""For each left side, the count of each right side."""
+Rules = dict[State, dict[str, float]]
+"""For each left side, the count of each right side, as the DSL spells it."""
 
 
 class Names(dict[Item, str]):
     """How the DSL spells each symbol. Two states never get the same name."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: State) -> None:
         self._taken: set[str] = set()
+        self.__missing__(start)
 
     def __missing__(self, item: Item) -> str:
         if isinstance(item, Symbol):
@@ -66,12 +67,12 @@ class Names(dict[Item, str]):
 
 def write_rules(rules: Rules, names: Names) -> Iterator[str]:
     """A paragraph for each left side, in order of name, with its commonest rules first."""
-    spell = names.__getitem__
     for left in sorted(rules):
         start = f"{names[left]} -> "
-        for right, count in sorted(rules[left].items(), key=itemgetter(1), reverse=True):
-            weight = f"{count:.0f}" if count >= 100 else f"{count:.3g}"
-            yield f"{start}{' '.join(map(spell, right))} [{weight}]"
+        yield from [
+            f"{start}{right} [{count:.0f}]" if count >= 100 else f"{start}{right} [{count:.3g}]"
+            for right, count in sorted(rules[left].items(), key=itemgetter(1), reverse=True)
+        ]
         yield ""
 
 

@@ -73,6 +73,17 @@ def test_a_toy_job_imports_neither_numba_nor_scipy():
     assert python(code, PCFGC_JIT="").stdout == "set()\n"
 
 
+def test_no_kernel_of_the_product_is_compiled_twice():
+    code = (
+        "import pcfgc; grammar = pcfgc.load('telescope')\n"
+        "for backend in ('cyk', 'earley', 'pruned-cyk'):\n"
+        "    result = pcfgc.Parser(grammar, backend).parse('I saw I with a dog')\n"
+        "    result.best, result.k_best(2), result.inside, result.count, result.posteriors"
+    )
+    python(code, PCFGC_JIT="always")
+    assert "compiling" not in python(code, PCFGC_JIT="always").stderr
+
+
 def test_compiling_is_announced_once_and_again_after_a_helper_changes(tmp_path):
     (tmp_path / "helpers.py").write_text("def step(x):\n    return x + 1\n")
     (tmp_path / "kernel.py").write_text(
