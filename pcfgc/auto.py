@@ -34,10 +34,14 @@ class Auto(Backend):
     def batch_costs(
         self, prepared: Sequence[tuple[Backend, Any]], memory_limit: int
     ) -> Sequence[float]:
-        """Those of the backend that is alone in bidding for short sentences."""
-        (bidder, tables), *rivals = sorted(prepared, key=_shortest_bid)
-        costs = bidder.batch_costs(tables, memory_limit)
-        return costs[: max(_shortest_bid(rivals[0]) - 1, 0)] if rivals else costs
+        """The first bidder's, as far as no other would bid against it."""
+        (bidder, tables), *rivals = prepared
+        costs = []
+        for length, cost in enumerate(bidder.batch_costs(tables, memory_limit), 1):
+            if any(rival.least_cost(own, length) <= cost for rival, own in rivals):
+                break
+            costs.append(cost)
+        return costs
 
     def best_of_each(
         self,
@@ -46,12 +50,8 @@ class Auto(Backend):
         cuts: Ints,
         memory_limit: int,
     ) -> Best:
-        bidder, tables = min(prepared, key=_shortest_bid)
+        bidder, tables = prepared[0]
         return bidder.best_of_each(tables, lattice, cuts, memory_limit)
-
-
-def _shortest_bid(bidder: tuple[Backend, Any]) -> int:
-    return bidder[0].shortest_bid
 
 
 def cheapest(charts: Sequence[Chart]) -> Chart:

@@ -105,9 +105,6 @@ class Backend(Component):
     automatic: ClassVar[bool] = False
     """Whether `auto` may pick it, by `Chart.cost`."""
 
-    shortest_bid: ClassVar[int] = 0
-    """Below this length it bids only for what no other backend takes."""
-
     def prepare(self, grammar: Grammar) -> Any:
         """Whatever `chart` needs that is the same for every sentence."""
         return grammar
@@ -115,6 +112,10 @@ class Backend(Component):
     def chart(self, prepared: Any, lattice: Lattice) -> Chart:
         """Called from any thread."""
         raise NotImplementedError
+
+    def least_cost(self, prepared: Any, length: int) -> float:
+        """For `auto`: against a lower bid than this, a sentence of that length is not bid for."""
+        return 0.0
 
     def batch_costs(self, prepared: Any, memory_limit: int) -> Sequence[float]:
         """Rough seconds for a sentence of 1, 2, ... tokens, as far as `best_of_each` takes them."""

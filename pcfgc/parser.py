@@ -22,9 +22,10 @@ from pcfgc.lattice import Lattice
 from pcfgc.origins import Derived
 from pcfgc.pipeline import CHART_NEEDS, Passes, compile, resolve_passes, supply
 from pcfgc.queries.derivations import Derivations
+from pcfgc.queries.together import with_best
 from pcfgc.queries.trees import TreeMaker
 from pcfgc.registry import Plugins
-from pcfgc.result import Result, with_best
+from pcfgc.result import Result
 from pcfgc.scanner import Scanner, Tagged, Token, are_words, with_given_tags
 
 if TYPE_CHECKING:

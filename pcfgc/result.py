@@ -1,21 +1,20 @@
 """The answers about one sentence, each computed when first asked for."""
 
-import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, ints
+from pcfgc.arrays import Floats, Ints
 from pcfgc.auto import cheapest
 from pcfgc.backend import Chart, Failure
 from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
 from pcfgc.lattice import Lattice
 from pcfgc.queries.counting import count_derivations
-from pcfgc.queries.parses import Parse, best_parses, ranked_parses
+from pcfgc.queries.parses import Parse, ranked_parses
+from pcfgc.queries.together import batch_cost, find_best
 from pcfgc.scanner import Token, words_of
 from pcfgc.tree import Constituent, Tree
 
@@ -23,10 +22,6 @@ if TYPE_CHECKING:
     from pcfgc.parser import Parser
 
 Value = TypeVar("Value")
-MaybeResult = TypeVar("MaybeResult", "Result", "Result | None")
-
-_BATCH_SECONDS = 0.005
-_SECONDS_A_RESULT = 1e-5
 
 
 class _lazy(Generic[Value]):
@@ -61,8 +56,9 @@ class Result:
         self.tokens = words_of(tokens)
         self._given = tokens
         self._jobs = jobs
-        self._refusal: LimitError | None = None
-        self._is_plain = lattice is None and parser.scanner.is_plain and self.tokens == tokens
+        self.refusal: LimitError | None = None
+        self.is_plain = lattice is None and parser.scanner.is_plain and self.tokens == tokens
+        """Whether its lattice is just its words, whatever stands beside them."""
         if lattice is not None:
             self.lattice = lattice
 
@@ -97,17 +93,13 @@ class Result:
 
     @_lazy
     def best(self) -> Parse | None:
-        if self._batch_cost() < math.inf:
-            _find_best([self])
+        if batch_cost(self) < math.inf:
+            find_best([self])
         try:
             return vars(self)["best"] if "best" in vars(self) else next(self._parses(1), None)
         except LimitError as error:
-            self._refusal = error
+            self.refusal = error
             return None
-
-    def _batch_cost(self) -> float:
-        costs = self.parser.batch_costs
-        return costs[len(self.tokens) - 1] if 0 < len(self.tokens) <= len(costs) else math.inf
 
     def k_best(self, k: int) -> list[Parse]:
         """The k best derivations, or all if there are fewer; best first."""
@@ -117,8 +109,8 @@ class Result:
             parses = list(self._parses(k))
             self.best = parses[0] if parses else None
             return parses
-        if k and not self.best and self._refusal:
-            raise self._refusal
+        if k and not self.best and self.refusal:
+            raise self.refusal
         return [self.best] if k and self.best else []
 
     def parses(self) -> Iterator[Parse]:
@@ -193,8 +185,8 @@ class Result:
         """Why there is no parse."""
         if self.best:
             return None
-        if self._refusal:
-            return str(self._refusal)
+        if self.refusal:
+            return str(self.refusal)
         if unread := self.parser.scanner.unread(self._given, self.lattice):
             return unread
         from pcfgc.queries.failures import describe_failure
@@ -203,53 +195,3 @@ class Result:
             return describe_failure(self.failure, self.tokens, self.parser.compiled)
         except LimitError:
             return describe_failure(None, self.tokens, self.parser.compiled)
-
-
-def with_best(results: Iterable[MaybeResult]) -> Iterator[MaybeResult]:
-    """The same results. Those for short sentences are read a little ahead, and parsed together."""
-    group: list[Result] = []
-    seconds = 0.0
-    try:
-        for result in results:
-            cost = result._batch_cost() if result else math.inf
-            if group and (seconds + cost > _BATCH_SECONDS or result.parser is not group[0].parser):  # type: ignore[union-attr]
-                ready, group, seconds = group, [], 0.0
-                yield from _find_best(ready)
-            if result and cost < math.inf:
-                group.append(result)
-                seconds += cost + _SECONDS_A_RESULT
-            else:
-                yield result
-    except Exception:  # it comes in its turn
-        yield from _find_best(group)
-        raise
-    yield from _find_best(group)
-
-
-def _find_best(results: list[Result]) -> list[Result]:
-    """Set `best` on those that one batch can settle."""
-    with contextlib.suppress(LimitError):  # each will say so itself
-        chosen, lattice = _joined(results)
-        if lattice:
-            parser = chosen[0].parser
-            cuts = ints([0, *accumulate(len(result.tokens) for result in chosen)])
-            best = parser.best_of_each(lattice, cuts)
-            for place, parse in best_parses(parser, lattice, cuts, best).items():
-                chosen[place].best = parse
-    return results
-
-
-def _joined(results: list[Result]) -> tuple[list[Result], Lattice | None]:
-    """The sentences that can be read, and their lattices end to end."""
-    if len(results) > 1 and all(result._is_plain for result in results):
-        words = [word for result in results for word in result.tokens]
-        return results, results[0].parser.scanner.lattice(words)
-    lattices = {}
-    for result in results:
-        try:
-            lattices[result] = result.lattice
-        except LimitError as error:
-            result.best, result._refusal = None, error
-        except PcfgcError:  # raised again when `best` is asked for
-            pass
-    return list(lattices), Lattice.joined(list(lattices.values())) if lattices else None

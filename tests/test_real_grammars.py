@@ -72,3 +72,10 @@ def test_commandtalk_cnf_is_no_larger_than_pyformlangs(data):
     cnf = pcfgc.compile(pcfgc.load(data / "commandtalk" / "commandtalk.cfg"))
     assert cnf.properties.cnf
     assert len(cnf) <= 133_428
+
+
+def test_wsj_float32_batches_give_the_float64_charts_trees(wsj):
+    grammar, lines, _ = wsj
+    parser = pcfgc.Parser(grammar)
+    found = [result.best for result in parser.parse_many(lines)]
+    assert found == [parser.parse(line).k_best(2)[0] for line in lines]

@@ -19,10 +19,11 @@ from pcfgc.cli.options import (
 )
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.parser import Parser
+from pcfgc.queries.together import with_best
 from pcfgc.render.answers import Answer, Query
 from pcfgc.render.documents import FORMATS, Document
 from pcfgc.render.terminal import WIDTH
-from pcfgc.result import Result, with_best
+from pcfgc.result import Result
 
 _TREES_ON_A_PAGE = 3
 

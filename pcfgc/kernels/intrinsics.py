@@ -1,6 +1,7 @@
 """LLVM code for the primitives in `lanes`. LLVM narrows the vectors to what the processor has."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -8,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from pcfgc.kernels.lanes import LANES
+from pcfgc.kernels.lanes import LANES, SINGLE_LANES
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _FLAGS = ir.VectorType(ir.IntType(8), 32)
@@ -16,11 +17,15 @@ _INDEX, _INTEGER = ir.IntType(32), ir.IntType(64)
 
 
 class VectorType(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, name: str, lanes: Any) -> None:
+        super().__init__(name)
+        self.lanes = lanes
 
 
-_VECTOR = VectorType("pcfgc_lanes")
-register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _DOUBLES))
+_VECTOR = VectorType("pcfgc_lanes", _DOUBLES)
+_SINGLES = VectorType("pcfgc_singles", ir.VectorType(ir.FloatType(), SINGLE_LANES))
+_VECTOR_OF = {types.float64: _VECTOR, types.float32: _SINGLES}
+register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.lanes))
 
 
 def _typed(result: Any, parameters: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
@@ -65,15 +70,14 @@ def _log_add(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(is_zero, high, total)
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, LANES)(ir.Undefined), value, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, LANES)(None))
+def _splat(builder: Any, value: Any, lanes: int = LANES) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(ir.Undefined), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, lanes)(None))
 
 
 def _keep(builder: Any, a: Any, lanes: Any, other: Any) -> Any:
-    truths = builder.bitcast(
-        builder.trunc(lanes, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
-    )
+    bits = builder.trunc(lanes, ir.IntType(a.type.count))
+    truths = builder.bitcast(bits, ir.VectorType(ir.IntType(1), a.type.count))
     return builder.select(truths, a, other)
 
 
@@ -84,16 +88,22 @@ def _sum(builder: Any, vector: Any) -> Any:
     return builder.extract_element(vector, _INDEX(0))
 
 
-def _lanewise(emit: Callable[..., Any], result: Any = _VECTOR) -> Any:
-    return intrinsic(lambda _, a, b: _typed(result, (_VECTOR, _VECTOR), emit))
+def _lanewise(emit: Callable[..., Any], result: Any = None) -> Any:
+    return intrinsic(lambda _, a, b: _typed(result or a, (a, a), emit))
 
 
-def _load(builder: Any, data: Any, slot: Any) -> Any:
-    return builder.load(_address(builder, data, slot, _DOUBLES), align=8)
+def _load(_: Any, array: Any, slot: Any) -> Any:
+    def emit(builder: Any, data: Any, slot: Any) -> Any:
+        return builder.load(_address(builder, data, slot, vector.lanes), align=4)
+
+    return _typed(vector := _VECTOR_OF[array.dtype], (array, types.int64), emit)
 
 
-def _store(builder: Any, data: Any, slot: Any, vector: Any) -> None:
-    builder.store(vector, _address(builder, data, slot, _DOUBLES), align=8)
+def _store(_: Any, array: Any, slot: Any, vector: Any) -> Any:
+    def emit(builder: Any, data: Any, slot: Any, vector: Any) -> None:
+        builder.store(vector, _address(builder, data, slot, vector.type), align=4)
+
+    return _typed(types.void, (array, types.int64, _VECTOR_OF[array.dtype]), emit)
 
 
 def _prefetch(builder: Any, data: Any, slot: Any) -> None:
@@ -119,18 +129,21 @@ def _on_bits(emit: Callable[..., Any]) -> Any:
     return intrinsic(lambda _, bits: _typed(types.int64, (types.int64,), emit))
 
 
-load = intrinsic(lambda _, array, slot: _typed(_VECTOR, (array, types.int64), _load))
-store = intrinsic(lambda _, array, slot, x: _typed(types.void, (array, types.int64, x), _store))
+load, store = intrinsic(_load), intrinsic(_store)
 prefetch = intrinsic(lambda _, array, slot: _typed(types.void, (array, types.int64), _prefetch))
 splat = intrinsic(lambda _, value: _typed(_VECTOR, (types.float64,), _splat))
-lanes_add = _lanewise(lambda builder, a, b: builder.fadd(a, b))
+splat_singles = intrinsic(
+    lambda _, value: _typed(_SINGLES, (types.float32,), partial(_splat, lanes=SINGLE_LANES))
+)
+to_single = intrinsic(lambda _, value: _typed(types.float32, (types.float32,), lambda _, x: x))
+lanes_add = add_singles = _lanewise(lambda builder, a, b: builder.fadd(a, b))
 lanes_multiply = _lanewise(lambda builder, a, b: builder.fmul(a, b))
 lanes_max = _lanewise(_max)
 lanes_log_add = _lanewise(_log_add)
 lanes_above = _lanewise(
     lambda builder, a, b: _bits(builder, builder.fcmp_ordered(">", a, b)), types.int64
 )
-lanes_keep = intrinsic(lambda _, a, lanes, b: _typed(_VECTOR, (a, types.int64, b), _keep))
+lanes_keep = intrinsic(lambda _, a, lanes, b: _typed(a, (a, types.int64, a), _keep))
 lanes_sum = intrinsic(lambda _, a: _typed(types.float64, (a,), _sum))
 flag_bits = intrinsic(lambda _, flags, word: _typed(types.int64, (flags, types.int64), _flag_bits))
 copy_eight = intrinsic(

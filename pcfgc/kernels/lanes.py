@@ -1,11 +1,13 @@
-"""Vectors of eight float64 lanes, and bit tricks, for kernels.
+"""Vectors of 64 bytes, and bit tricks, for kernels.
 
 These bodies are what runs uncompiled; `intrinsics` has the machine code for each. Vector `slot`
-of a float64 array is its elements `8 * slot` to `8 * slot + 7`.
+of a float64 array is its elements `8 * slot` to `8 * slot + 7`. A kernel bound to `SINGLES` works
+on float32 arrays instead, with sixteen lanes.
 """
 
 import math
 import struct
+from array import array as packed
 from operator import add, mul
 from typing import Any, TypeAlias
 
@@ -14,10 +16,11 @@ import numpy as np
 from pcfgc.arrays import Floats
 from pcfgc.kernels.jit import Buffer, primitive
 
-LANES = 8
+LANES, SINGLE_LANES = 8, 16
 Vector: TypeAlias = Any
 
-_DOUBLES, _INDICES = struct.Struct(f"{LANES}d"), struct.Struct(f"{LANES}I")
+_VECTORS = {"d": struct.Struct(f"{LANES}d"), "f": struct.Struct(f"{SINGLE_LANES}f")}
+_INDICES = struct.Struct(f"{LANES}I")
 _DIGITS = b"0" + b"1" * 255
 
 
@@ -28,6 +31,11 @@ def empty_vectors(slots: int) -> Floats:
     return room[skip : skip + slots * LANES]
 
 
+def rounded(value: float) -> float:
+    """A number as a lane would hold it."""
+    return value
+
+
 def log_add(a: float, b: float) -> float:
     high, low = max(a, b), min(a, b)
     return high if low == -math.inf else high + math.log(1.0 + math.exp(low - high))
@@ -35,13 +43,12 @@ def log_add(a: float, b: float) -> float:
 
 @primitive
 def load(array: Buffer, slot: int) -> Vector:
-    return _DOUBLES.unpack_from(array, 64 * slot)
+    return _VECTORS[array.format].unpack_from(array, 64 * slot)
 
 
 @primitive
 def store(array: Buffer, slot: int, vector: Vector) -> None:
-    a, b, c, d, e, f, g, h = vector
-    _DOUBLES.pack_into(array, 64 * slot, a, b, c, d, e, f, g, h)
+    _VECTORS[array.format].pack_into(array, 64 * slot, *vector)
 
 
 @primitive
@@ -77,13 +84,13 @@ def lanes_log_add(a: Vector, b: Vector) -> Vector:
 @primitive
 def lanes_above(a: Vector, b: Vector) -> int:
     """A bit for each lane in which `a` is greater than `b`."""
-    return sum(1 << lane for lane in range(LANES) if a[lane] > b[lane])
+    return sum(1 << lane for lane in range(len(a)) if a[lane] > b[lane])
 
 
 @primitive
 def lanes_keep(a: Vector, lanes: int, other: Vector) -> Vector:
     """`a` in the lanes whose bit is set, and `other` in the rest."""
-    return [a[lane] if lanes >> lane & 1 else other[lane] for lane in range(LANES)]
+    return [a[lane] if lanes >> lane & 1 else other[lane] for lane in range(len(a))]
 
 
 @primitive
@@ -115,3 +122,26 @@ def count_bits(bits: int) -> int:
 @primitive
 def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
+
+
+@primitive
+def to_single(value: float) -> float:
+    return packed("f", [value])[0]
+
+
+@primitive
+def splat_singles(value: float) -> Vector:
+    return packed("f", [value]) * SINGLE_LANES
+
+
+@primitive
+def add_singles(a: Vector, b: Vector) -> Vector:
+    return packed("f", map(add, a, b))
+
+
+SINGLES: dict[str, Any] = {
+    "LANES": SINGLE_LANES,
+    "rounded": to_single,
+    "splat": splat_singles,
+    "lanes_add": add_singles,
+}

@@ -171,9 +171,9 @@ class Unfolded(NamedTuple):
 class Unfolder:
     """The forest reader for charts whose ways `lister` lists, as `list_ways` describes."""
 
-    def __init__(self, lister: Callable[..., int]) -> None:
-        self._kernel = Kernel(_unfold, list_ways=lister)
-        self._lister = Kernel(lister)
+    def __init__(self, lister: Callable[..., int], **bindings: Any) -> None:
+        self._kernel = Kernel(_unfold, list_ways=lister, **bindings)
+        self._lister = Kernel(lister, **bindings)
 
     def ways(self, chart: Any, symbol: int, start: int, end: int) -> Ints | None:
         """All the ways to build one item, as rows, best first. None if the chart has no room."""

@@ -174,3 +174,29 @@ def test_a_pruned_tree_has_the_weight_claimed():
     for _ in range(60):
         for parse in parser.parse(rng.choices("xyz", k=rng.randint(5, 20))).k_best(3):
             assert parse.logprob == pytest.approx(grammar.weights[parse.rules].sum())
+
+
+@pytest.mark.parametrize("length", [30, 31, 32, 33])
+def test_counts_on_both_sides_of_float64s_whole_numbers(length):
+    result = pcfgc.Parser(pcfgc.loads('S -> S S | "x"'), "cyk").parse(["x"] * length)
+    assert result.count == math.comb(2 * length - 2, length - 1) // length
+
+
+def test_endless_counts_outside_every_tree_do_not_hide_a_small_one():
+    grammar = pcfgc.loads('S -> "x" S | "x" | "y" A\nA -> A A [0.3] | A [0.2] | "x" [0.5]')
+    parser = pcfgc.Parser(grammar, "cyk")
+    assert parser.parse(["x"] * 3 + ["y"]).count == 0
+    assert parser.parse(["x"] * 60).count == 1
+    assert parser.parse(["x"] * 3 + ["y"] + ["x"] * 40).count == math.inf
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("length", [20, 100])
+def test_pruned_lists_are_true_and_in_order(seed, length):
+    rng = np.random.default_rng(seed)
+    grammar = pcfgc.loads('S -> S S | S A | A S | "x"\nA -> A A | S "x" | "x"')
+    grammar = grammar.with_weights(-2 - 1e-6 * rng.random(len(grammar)))
+    parses = pcfgc.Parser(grammar, "pruned-cyk").parse(["x"] * length, jobs=2).k_best(20)
+    scores = [parse.logprob for parse in parses]
+    assert scores == sorted(scores, reverse=True)
+    assert scores == pytest.approx([grammar.weights[p.rules].sum() for p in parses], abs=1e-10)

@@ -58,7 +58,7 @@ class PrunedCyk(Cyk):
         default=500, validator=validators.gt(0), metadata={"help": "Symbols kept in a cell."}
     )
     threshold: float = field(
-        default=9.5,
+        default=7.5,
         validator=validators.gt(0),
         metadata={"help": "Distance kept from a cell's best symbol, as a natural logarithm."},
     )
@@ -69,9 +69,9 @@ class PrunedCyk(Cyk):
         return PrunedChart(prepared, lattice, self._beam(prepared))
 
     def _beam(self, engine: "Engine") -> "Beam":
-        from pcfgc_cyk.pruning import Beam
+        from pcfgc_cyk.pruning import NO_BEAM, Beam
 
-        return Beam(min(self.beam, 2**40), float(self.threshold), *engine.outside)
+        return Beam(min(self.beam, 2**40), float(self.threshold), engine.estimates, NO_BEAM.near)
 
 
 @hookimpl

@@ -2,31 +2,31 @@
 
 import itertools
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from pcfgc.arrays import Ints
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.lanes import LANES
-from pcfgc.kernels.unfold import WAY_COLUMNS, put_best_way
-from pcfgc.plugin import LEAF, Best, Lattice
-from pcfgc_cyk.engine import Engine
-from pcfgc_cyk.fill import ZERO, fill
+from pcfgc.kernels.lanes import LANES, SINGLE_LANES
+from pcfgc.kernels.unfold import put_best_way
+from pcfgc.plugin import Best, Lattice
+from pcfgc_cyk.engine import HUGE, Engine
+from pcfgc_cyk.estimates import weigh_words
+from pcfgc_cyk.fill import PRUNE, ROUGH, ZERO, Semiring, fill
+from pcfgc_cyk.following import Doubts, follow, new_doubts
 from pcfgc_cyk.layout import Arcs, Columns, Scratch, arcs_of
 from pcfgc_cyk.pruning import NO_BEAM, Beam
-from pcfgc_cyk.ways import Filled, list_ways
+from pcfgc_cyk.rescoring import Exact
+from pcfgc_cyk.ways import Filled
 from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_seconds, fill_steps, fits_one_call
 
-
-class _Room(NamedTuple):
-    stack: Buffer  # a row for each item still to be followed
-    way: Buffer
-    score: Buffer
+_FEW_ENTRIES = 200  # a smaller grammar gains nothing from float32
+_MOST_ROUGH_ROOM = 16
+_RETRY_COST = 4
 
 
 def _parse_each(
-    whole: Filled, scratch: Scratch, beam: Beam, root: int, cuts: Buffer, room: _Room, best: Best
+    whole: Filled, scratch: Scratch, beam: Beam, root: int, cuts: Buffer, doubts: Doubts, best: Best
 ) -> bool:
     """Returns False if room ran out."""
     tables, down, weights, every, old = whole
@@ -39,69 +39,71 @@ def _parse_each(
             old.right_symbols, old.right_scores,
         )  # fmt: skip
         scratch.used[0] = scratch.used[1] = 0
+        if PRUNE:
+            weigh_words(tables, beam.estimates, arcs, length, beam.near)
         fill(tables, weights, arcs, columns, scratch, beam, 0, (length - 1) // LANES, 1, length)
-        if not _follow(Filled(tables, down, weights, arcs, columns), root, room, best, sentence):
+        if not follow(Filled(tables, down, weights, arcs, columns), root, doubts, best, sentence):
             return False
     return True
 
 
-def _follow(chart: Filled, root: int, room: _Room, best: Best, sentence: int) -> bool:
-    """Take the best way to each item, from the root down."""
-    stack, way, depth, size = room.stack, room.way, 1, best.ends[sentence]
-    stack[0, 0], stack[0, 1], stack[0, 2] = root, 0, chart.columns.length
-    while depth:
-        depth -= 1
-        part, start, end = stack[depth, 0], stack[depth, 1], stack[depth, 2]
-        if size == len(best.strings):
-            return False
-        if part < LEAF:
-            count = list_ways(chart, part, start, end, 0.0, way, room.score)
-            if size == best.ends[sentence]:
-                best.scores[sentence] = room.score[0] if count else -math.inf
-            if not count:
-                break
-            part = way[0, 0]
-            for column in range(1, WAY_COLUMNS, 3):
-                stack[depth, 0], stack[depth, 1] = way[0, column], way[0, column + 1]
-                stack[depth, 2] = way[0, column + 2]
-                depth += way[0, column] >= 0
-        best.strings[size] = part
-        size += 1
-    best.ends[sentence + 1] = size
-    return True
-
-
-_EXACT = Kernel(_parse_each, put_way=put_best_way)
-_PRUNED = Kernel(_parse_each, put_way=put_best_way, PRUNE=True)
+_EXACT = Semiring(ZERO, Kernel(_parse_each, put_way=put_best_way))
+_ROUGH = Semiring(ZERO, Kernel(_parse_each, **ROUGH), SINGLE_LANES)
+_PRUNED = Semiring(
+    ZERO, Kernel(_parse_each, put_way=put_best_way, PRUNE=True, **ROUGH), SINGLE_LANES
+)
 
 
 def batch_costs(engine: Engine, memory_limit: int) -> list[float]:
-    lengths = itertools.takewhile(
-        lambda length: (
-            fits_one_call(engine, length) and chart_bytes(engine, length) <= memory_limit
-        ),
-        itertools.count(1),
-    )
-    return [fill_seconds(engine, length) for length in lengths]
+    costs: list[float] = []
+    for length in itertools.count(1):
+        if not fits_one_call(engine, length) or chart_bytes(engine, length) > memory_limit:
+            break
+        costs.append(fill_seconds(engine, length))
+    return costs
 
 
 def best_of_each(
     engine: Engine, lattice: Lattice, cuts: Ints, memory_limit: int, beam: Beam
 ) -> Best:
-    lengths = (cuts[1:] - cuts[:-1]).tolist()
-    longest, sentences = max(lengths), len(lengths)
+    sentences, longest = len(cuts) - 1, int((cuts[1:] - cuts[:-1]).max())
     space = Workspace.of_this_thread(engine, longest, memory_limit)
     space.holds = None
     arcs = arcs_of(lattice, engine.mirrored)
-    whole = Filled(engine.tables, engine.down, engine.best_weights, arcs, space.columns)
-    stack, way = np.empty((longest + 2, 3), np.int64), np.empty((1, WAY_COLUMNS), np.int64)
-    room, kernel = _Room(stack, way, np.empty(1)), _EXACT if beam is NO_BEAM else _PRUNED
     steps = fill_steps(engine, lattice.length // sentences) * sentences * LANES
-    scratches = space.take_scratches(ZERO, 1)
-    while True:
-        strings = np.empty(engine.string_room * (lattice.length + 8), np.int64)
+    exact = Exact(engine.mirrored, engine.rule_weights, lattice.weights)
+
+    def attempt(semiring: Semiring, beam: Beam, rounding: float) -> Best | None:
+        zero, kernel, lanes = semiring
+        weights = engine.best_weights if lanes == LANES else engine.rough_weights
+        whole = Filled(engine.tables, engine.down, weights, arcs, space.columns_for(0, lanes))
+        size = engine.room * (lattice.length + 8)
+        doubts, strings = (
+            new_doubts(rounding, exact, size),
+            np.empty(size + lattice.length, np.int64),
+        )
         best = Best(np.empty(sentences), strings, np.zeros(sentences + 1, np.int64))
-        if kernel(steps, whole, scratches[0], beam, engine.root, cuts, room, best):
-            space.put_back(ZERO, scratches)
+        (scratch,) = space.take_scratches(zero, lanes, 1)
+        has_room = kernel(steps, whole, scratch, beam, engine.root, cuts, doubts, best)
+        space.put_back(zero, lanes, [scratch])
+        return best if has_room else None
+
+    while beam is NO_BEAM and _may_round(engine, lattice):
+        if best := attempt(_ROUGH, beam, engine.rounding):
+            engine.rough_credit += 1
             return best
-        engine.string_room *= 2
+        if engine.room >= _MOST_ROUGH_ROOM:
+            engine.rough_credit -= _RETRY_COST
+            break
+        engine.room *= 2
+    semiring, beam = (_EXACT, beam) if beam is NO_BEAM else (_PRUNED, beam.with_room(longest))
+    while not (best := attempt(semiring, beam, 0.0)):
+        engine.room *= 2
+    return best
+
+
+def _may_round(engine: Engine, lattice: Lattice) -> bool:
+    """Whether to fill in float32. The answers are the same, so earlier sentences may decide."""
+    if engine.entries <= _FEW_ENTRIES or engine.rough_credit <= 0 or engine.rounding == math.inf:
+        return False
+    return bool(((lattice.weights <= 0) & (lattice.weights > -HUGE)).all())

@@ -8,11 +8,13 @@ from pcfgc.arrays import Bools, Ints
 from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.engine import Engine
+from pcfgc_cyk.estimates import WEIGH_WORDS
 from pcfgc_cyk.fill import BEST, BEST_PRUNED, COUNT, EXACT, LOG_SUM, Semiring
 from pcfgc_cyk.layout import Arcs, arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
+from pcfgc_cyk.rescoring import Exact, rescored
 from pcfgc_cyk.sums import plain_marginals, plain_total
-from pcfgc_cyk.ways import UNFOLD, Filled
+from pcfgc_cyk.ways import UNFOLD, UNFOLD_ROUGH, Filled
 from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_seconds
 
 
@@ -61,13 +63,14 @@ class CykChart(Chart):
         if length == 0:
             return super().forest()
         chart, steps = self._filled(semiring, beam), 100 * length * min(k or math.inf, length)
-        found = UNFOLD(chart, self._engine.root, length, k, steps, self.memory_limit)
+        unfold = UNFOLD if semiring is BEST else UNFOLD_ROUGH
+        found = unfold(chart, self._engine.root, length, k, steps, self.memory_limit)
         assert found is not None
         return Forest(self.grammar, self.lattice, self._as_items(found.items), *found[1:])
 
     def _filled(self, semiring: Semiring, beam: Beam) -> Filled:
         engine, space, wanted = self._engine, self._workspace(), (self._arcs, beam[:2])
-        weights = engine.best_weights
+        weights = engine.best_weights if semiring is BEST else engine.rough_weights
         if space.holds is None or space.holds[0] is not wanted[0] or space.holds[1] != wanted[1]:
             space.fill(semiring, weights, self._arcs, beam, self.threads)
             space.holds = wanted
@@ -119,13 +122,18 @@ class PrunedChart(CykChart):
         self._beam = beam
 
     def forest(self, k: int | None = None) -> Forest:
-        size, threshold, *outside = self._beam
-        for widening in (1, 2, 4) if k else ():
-            forest = self._forest(
-                k, BEST_PRUNED, Beam(size * widening**2, threshold * widening, *outside)
-            )
+        if not k or not (length := self.lattice.length):
+            return super().forest(k)
+        size, threshold, estimates, near = self._beam.with_room(length)
+        WEIGH_WORDS(len(near), self._engine.tables, estimates, self._arcs, length, near)
+        for widening in (1, 2, 4):
+            beam = Beam(size * widening**2, threshold * widening, estimates, near)
+            forest = self._forest(k, BEST_PRUNED, beam)
             if len(forest.parts):
-                return forest
+                engine = self._engine
+                return rescored(
+                    forest, Exact(engine.mirrored, engine.rule_weights, self.lattice.weights)
+                )
         return super().forest(k)
 
     def exhaustive(self) -> Chart:

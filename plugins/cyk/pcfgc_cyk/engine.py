@@ -1,5 +1,6 @@
 """A grammar as the kernels want it."""
 
+import math
 import threading
 from functools import cached_property
 from typing import Any
@@ -10,10 +11,13 @@ from numpy.typing import NDArray
 from pcfgc.arrays import Floats, Ints, distinct, floats, group_by, max_by, row_of
 from pcfgc.hypergraph import reachable
 from pcfgc.plugin import Grammar
+from pcfgc_cyk.estimates import Estimates, estimate
 from pcfgc_cyk.fill import EXACT, SAFE
 from pcfgc_cyk.layout import WORD, Numbers, Tables
-from pcfgc_cyk.pruning import estimate_outside
 from pcfgc_cyk.ways import Downward
+
+HUGE = 1e30
+"""Sums of logarithms below this stay within float32."""
 
 _SET_BITS = (
     np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable")
@@ -32,8 +36,10 @@ class Engine:
         self.grammar = grammar
         self.loans = threading.local()
         self.spare_workspaces: list[Any] = []
-        self.string_room = 8
+        self.room = 4
         """For each token, the room that best derivations have needed so far."""
+        self.rough_credit = 8
+        """Falls where float32 left too many trees to choose from, as ties do."""
         size, live = len(grammar.symbols), grammar.weights > -np.inf
         words, units, pairs = (
             np.flatnonzero(live & kind)
@@ -113,8 +119,27 @@ class Engine:
         return Numbers(*(by_rule[ids] for ids in self.ids))
 
     @cached_property
+    def rule_weights(self) -> Floats:
+        return self.grammar.best_weights.copy()  # kernels are compiled for arrays they may write
+
+    @cached_property
     def best_weights(self) -> Numbers:
-        return self._numbers(self.grammar.best_weights)
+        return self._numbers(self.rule_weights)
+
+    @cached_property
+    def rough_weights(self) -> Numbers:
+        return Numbers(*(logs.clip(-HUGE, HUGE).astype(np.float32) for logs in self.best_weights))
+
+    @cached_property
+    def rounding(self) -> float:
+        """Times (width + 1) and a float32 score, this is over twice its error; or it is infinite.
+
+        No term is positive, so nothing cancels: each addition on the way from a leaf to the item
+        adds at most 2^-24 to the relative error. A word has two, and a unit rule one.
+        """
+        logs, levels = np.concatenate(self.best_weights), self.grammar.analysis.unit_components[1]
+        is_bounded = ((logs <= 0) & (logs > -HUGE)).all() and levels.max() < 500
+        return float(levels.max() + 2) * 3 * 2**-24 if is_bounded else math.inf
 
     @cached_property
     def log_weights(self) -> Numbers:
@@ -145,12 +170,8 @@ class Engine:
         return weights.min(), weights.max()
 
     @cached_property
-    def outside(self) -> tuple[Floats, Floats]:
-        """The outside estimate of each symbol, and of a left child through each binary rule."""
-        outside = estimate_outside(self.grammar)
-        return outside[self.symbols], outside[
-            self.grammar.lhs[self.ids.pair]
-        ] + self.log_weights.pair
+    def estimates(self) -> Estimates:
+        return estimate(self)
 
 
 def _small(values: Ints) -> NDArray[np.uint32]:

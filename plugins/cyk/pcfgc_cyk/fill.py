@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from pcfgc.kernels import Kernel
 from pcfgc.kernels.lanes import (
     LANES,
+    SINGLE_LANES,
+    SINGLES,
+    add_singles,
     copy_eight,
     count_bits,
     flag_bits,
@@ -33,7 +36,13 @@ from pcfgc_cyk.layout import (
     column_of,
     rank_of,
 )
-from pcfgc_cyk.pruning import Beam, prune_right_children, prune_rules, prune_symbols
+from pcfgc_cyk.pruning import (
+    Beam,
+    outside_between,
+    prune_right_children,
+    prune_rules,
+    prune_symbols,
+)
 
 SAFE = 1e140
 """A product of two numbers between 1 / SAFE and SAFE cannot underflow or overflow."""
@@ -102,7 +111,7 @@ def _finish_cell(
     start: int, end: int,
 ) -> None:  # fmt: skip
     """Apply lexical and unit rules in one lane, and list the cell's right children."""
-    dense, flags, lane = scratch.dense, scratch.flags, start & 7
+    dense, flags, lane = scratch.dense, scratch.flags, start & (LANES - 1)
     for arc in range(arcs.first[start], arcs.first[start + 1]):
         if arcs.width[arc] == end - start:
             terminal = arcs.terminal[arc]
@@ -121,8 +130,9 @@ def _finish_cell(
                 break
             score = dense[child * LANES + lane]
             if PRUNE:
-                top = max(top, score + beam.outside[child])
-                floor = top - beam.threshold - beam.outside[child]
+                outside = outside_between(beam, child, start, end)
+                top = max(top, score + outside)
+                floor = top - beam.threshold - outside
             if score > floor:
                 score = min(max(score, LEAST), MOST) if ZERO == 0 else score
                 for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
@@ -136,7 +146,7 @@ def _finish_cell(
                     last += 1
             bits &= bits - 1
     if PRUNE:
-        last = prune_right_children(columns, beam, first, last, top)
+        last = prune_right_children(columns, beam, start, end, first, last, top)
     cell = cell_of(start, end)
     columns.cells[cell], columns.cells[cell + 1], scratch.used[1] = first, last, last
 
@@ -193,8 +203,6 @@ def _list_rules(
         for more in range(8, last + 0 - first, 8):
             copy_eight(rules, size + more, tables.set_bits, 255, first + more)
         size += last + 0 - first
-    if PRUNE:
-        size = prune_rules(tables, scratch, beam, size)
     scratch.used[3] += 1
     pending = 0
     for arc in range(arcs.first[end], arcs.first[end + 1]):
@@ -209,7 +217,7 @@ def _list_rules(
             size += flags[tables.pair_left[rule]]
         for rule in range(tables.unit_first[tag], tables.unit_first[tag + 1]):
             pending = _note_tag(tables, scratch, pending, tables.unit_parent[rule])
-    return size
+    return prune_rules(tables, scratch, beam, size, end) if PRUNE else size
 
 
 def _note_tag(tables: Tables, scratch: Scratch, pending: int, tag: int) -> int:
@@ -257,10 +265,14 @@ def _pack(tables: Tables, columns: Columns, scratch: Scratch, live: int) -> None
 class Semiring(NamedTuple):
     zero: float
     fill: Kernel
+    lanes: int = LANES
 
+
+ROUGH: dict[str, Any] = {**SINGLES, "lanes_times": add_singles}
+"""The best tree in float32."""
 
 BEST = Semiring(ZERO, Kernel(fill))
-BEST_PRUNED = Semiring(ZERO, Kernel(fill, PRUNE=True))
+BEST_PRUNED = Semiring(ZERO, Kernel(fill, PRUNE=True, **ROUGH), SINGLE_LANES)
 LOG_SUM = Semiring(ZERO, Kernel(fill, plus=log_add, lanes_plus=lanes_log_add))
 _PLAIN: dict[str, Any] = {
     "ZERO": 0.0,

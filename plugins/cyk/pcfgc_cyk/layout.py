@@ -4,10 +4,10 @@ A rule `A -> B C` is applied in two steps. Once B is known from i to k, it goes 
 (A, C): "A, from i, if a C starts at k". Many rules share a hook, so the loop over split points,
 which is the cubic one, runs over far fewer things than there are rules or pairs of children.
 
-The eight lanes of a vector are eight start positions, a *block*. A *column* is one block and one
-end position. Its lanes all end at the same word, so they tend to live and die together. Symbols and
-hooks are numbered in one series, the *entries*; a column stores just its live entries, in order,
-and a bit set with running counts finds each.
+The lanes of a vector are eight start positions (sixteen in float32), a *block*. A *column* is one
+block and one end position. Its lanes all end at the same word, so they tend to live and die
+together. Symbols and hooks are numbered in one series, the *entries*; a column stores just its live
+entries, in order, and a bit set with running counts finds each.
 """
 
 from typing import NamedTuple
@@ -113,10 +113,10 @@ def rank_of(columns: Columns, row: int, entry: int) -> int:
 
 def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int) -> int:
     """Where `vectors` holds the score of an entry, or -1."""
-    row = column_of(columns.length, start >> 3, end) * tables.words
+    row = column_of(columns.length, start // LANES, end) * tables.words
     if not columns.bits[row + (entry >> 5)] >> (entry & 31) & 1:
         return -1
-    return rank_of(columns, row, entry) * LANES + (start & 7)
+    return rank_of(columns, row, entry) * LANES + (start & (LANES - 1))
 
 
 def list_symbols(

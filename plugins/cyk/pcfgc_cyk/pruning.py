@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, sum_by
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.containers import heap_drop, heap_push
 from pcfgc.kernels.lanes import (
     LANES,
+    Vector,
     lanes_above,
     lanes_add,
     lanes_keep,
@@ -18,46 +18,52 @@ from pcfgc.kernels.lanes import (
     splat,
     store,
 )
-from pcfgc.plugin import Grammar
+from pcfgc_cyk.estimates import AFTER, BEFORE, FIRST, NO_ESTIMATES, Estimates
 from pcfgc_cyk.layout import Columns, Scratch, Tables
 
 
 class Beam(NamedTuple):
     size: int
     threshold: float
-    outside: Buffer  # by symbol
-    through: Buffer  # by binary rule: its weight times its parent's outside estimate
+    estimates: Estimates
+    near: Buffer  # what `weigh_words` gives for the sentence
+
+    def with_room(self, length: int) -> "Beam":
+        return self._replace(near=np.empty(3 * (length + 1) * self.estimates.stride, np.float32))
 
 
-NO_BEAM = Beam(0, 0.0, np.zeros(0), np.zeros(0))
+NO_BEAM = Beam(0, 0.0, NO_ESTIMATES, np.zeros(0, np.float32))
 
 
-def estimate_outside(grammar: Grammar) -> Floats:
-    """The log weight of all of a symbol's contexts, whatever their words; 0 where infinite."""
-    facts, size = grammar.analysis, len(grammar.symbols)
-    if not np.isfinite(facts.mass[grammar.start]):
-        return np.zeros(size)
-    uses = facts.graph.flow(grammar.weights, facts.mass, np.eye(1, size, grammar.start)[0])
-    with np.errstate(all="ignore"):
-        outside = np.log(sum_by(grammar.lhs, uses, size)) - facts.mass
-    return np.nan_to_num(outside, nan=0.0, posinf=0.0, neginf=-750.0)
+def outside_between(beam: Beam, symbol: int, start: int, end: int) -> float:
+    """The estimate for an inner symbol."""
+    near, stride = beam.near, beam.estimates.stride
+    before = beam.estimates.outside[symbol] + near[(3 * start + BEFORE) * stride + symbol]
+    return before + near[(3 * end + AFTER) * stride + symbol]  # type: ignore[no-any-return]
 
 
-def prune_right_children(columns: Columns, beam: Beam, first: int, last: int, top: float) -> int:
+def prune_right_children(
+    columns: Columns, beam: Beam, start: int, end: int, first: int, last: int, top: float
+) -> int:
     """Keep those of a cell's right children that are near the best. Returns their new end."""
     symbols, scores, kept = columns.right_symbols, columns.right_scores, first
     for right in range(first, last):
         symbols[kept], scores[kept] = symbols[right], scores[right]
-        kept += scores[right] + beam.outside[symbols[right]] >= top - beam.threshold
+        kept += (
+            scores[right] + outside_between(beam, symbols[right], start, end)
+            >= top - beam.threshold
+        )
     return kept
 
 
 def prune_symbols(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> int:
     """Set each lane's floor, and keep in `scratch.live` what is above it. Returns how many."""
-    dense, tops = scratch.dense, splat(-1e300)
+    dense, tops = scratch.dense, splat(-1e38)
     for index in range(live):
         symbol = scratch.live[index]
-        tops = lanes_max(tops, lanes_add(load(dense, symbol), splat(beam.outside[symbol])))
+        tops = lanes_max(
+            tops, lanes_add(load(dense, symbol), splat(beam.estimates.outside[symbol]))
+        )
     store(scratch.lanes, 0, lanes_add(tops, splat(-beam.threshold)))
     live = _drop_below_floors(tables, scratch, beam, live)
     if live > beam.size and _raise_floors(scratch, beam, live):
@@ -71,7 +77,7 @@ def _drop_below_floors(tables: Tables, scratch: Scratch, beam: Beam, live: int) 
     for index in range(live):
         symbol = scratch.live[index]
         scores = load(dense, symbol)
-        lanes = lanes_above(lanes_add(scores, splat(beam.outside[symbol])), floors)
+        lanes = lanes_above(lanes_add(scores, splat(beam.estimates.outside[symbol])), floors)
         scratch.live[kept] = symbol
         kept += lanes != 0
         if symbol >= tables.inner:
@@ -87,22 +93,32 @@ def _raise_floors(scratch: Scratch, beam: Beam, live: int) -> bool:
         size = 0
         for index in range(live):
             symbol = scratch.live[index]
-            keys[size] = scratch.dense[symbol * LANES + lane] + beam.outside[symbol]
+            keys[size] = scratch.dense[symbol * LANES + lane] + beam.estimates.outside[symbol]
             size += keys[size] > scratch.lanes[lane]
         if size > beam.size:
             for filled in range(size):
                 heap_push(keys, values, filled, keys[filled], 0)
             while size > beam.size:
                 size = heap_drop(keys, values, size)
-            scratch.lanes[lane], moved = keys[0] - 1e-9, True
+            scratch.lanes[lane], moved = keys[0] - 1e-6 * (1 + abs(keys[0])), True
     return moved
 
 
-def prune_rules(tables: Tables, scratch: Scratch, beam: Beam, listed: int) -> int:
-    """Keep the listed rules by which the left child is above the floor in some lane."""
-    floors, kept = load(scratch.lanes, 0), 0
+def prune_rules(tables: Tables, scratch: Scratch, beam: Beam, listed: int, end: int) -> int:
+    """Keep the listed rules that are near the best in some lane."""
+    tops, kept = splat(-1e38), 0
+    for index in range(listed):
+        tops = lanes_max(tops, _merit(tables, scratch, beam, scratch.rules[index], end))
+    floors = lanes_add(tops, splat(-beam.threshold))
     for index in range(listed):
         rule = scratch.rules[kept] = scratch.rules[index]
-        merit = lanes_add(load(scratch.dense, tables.pair_left[rule]), splat(beam.through[rule]))
-        kept += lanes_above(merit, floors) != 0
+        kept += lanes_above(_merit(tables, scratch, beam, rule, end), floors) != 0
     return kept
+
+
+def _merit(tables: Tables, scratch: Scratch, beam: Beam, rule: int, end: int) -> Vector:
+    known = beam.estimates
+    outside = (
+        known.through[rule] + beam.near[(3 * end + FIRST) * known.stride + known.pair_right[rule]]
+    )
+    return lanes_add(load(scratch.dense, tables.pair_left[rule]), splat(outside))

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from pcfgc.kernels import Buffer
+from pcfgc.kernels.lanes import SINGLES, rounded
 from pcfgc.kernels.unfold import Unfolder, put_way
 from pcfgc.plugin import LEAF
 from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, place_of
@@ -32,7 +33,7 @@ class Filled(NamedTuple):
     columns: Columns
 
 
-def _score(chart: Filled, entry: int, start: int, end: int) -> float:
+def score_of(chart: Filled, entry: int, start: int, end: int) -> float:
     place = place_of(chart.tables, chart.columns, entry, start, end)
     return chart.columns.vectors[place] if place >= 0 else -math.inf
 
@@ -42,18 +43,19 @@ def list_ways(
 ) -> int:
     tables, down, weights, arcs, columns = chart
     # After pruning, a way may beat the item's score, which is what its parents were given.
-    ceiling = _score(chart, symbol, start, end)
+    ceiling = score_of(chart, symbol, start, end)
     floor, count = max(ceiling - margin, -1e308), 0
     for arc in range(arcs.first[start], arcs.first[start + 1]):
         if arcs.width[arc] == end - start:
             terminal = arcs.terminal[arc]
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
                 if tables.word_parent[rule] == symbol:
+                    score = rounded(arcs.weight[arc] + weights.word[rule])
                     way = (down.ids.word[rule], LEAF + arcs.ids[arc], 0, 0, -1, 0, 0)
-                    count = put_way(ways, scores, count, arcs.weight[arc] + weights.word[rule], way)
+                    count = put_way(ways, scores, count, score, way)
     for index in range(down.unit_first[symbol], down.unit_first[symbol + 1]):
         rule, child = down.unit_rule[index], down.unit_child[index]
-        score = _score(chart, child, start, end) + weights.unit[rule]
+        score = rounded(score_of(chart, child, start, end) + weights.unit[rule])
         if floor <= score <= ceiling:
             count = put_way(
                 ways, scores, count, score, (down.ids.unit[rule], child, start, end, -1, 0, 0)
@@ -67,20 +69,22 @@ def list_ways(
             child, wanted = columns.right_symbols[right], down.hook_right[index]
             if child == wanted:
                 hook, rest = down.hook_entry[index], columns.right_scores[right]
-                hung = _score(chart, hook, start, split)
-                if hung + rest >= floor:
+                hung = score_of(chart, hook, start, split)
+                if rounded(hung + rest) >= floor:
                     for at in range(down.pair_first[hook], down.pair_first[hook + 1]):
                         rule = down.pair_rule[at]
                         left = tables.pair_left[rule] + 0
-                        score = _score(chart, left, start, split) + weights.pair[rule]
-                        if floor <= score + rest <= ceiling:
+                        score = rounded(score_of(chart, left, start, split) + weights.pair[rule])
+                        score = rounded(score + rest)
+                        if floor <= score <= ceiling:
                             way = (down.ids.pair[rule], left, start, split, wanted, split, end)
                             if down.mirrored:
                                 way = (way[0], wanted, split, end, left, start, split)
-                            count = put_way(ways, scores, count, score + rest, way)
+                            count = put_way(ways, scores, count, score, way)
             right += child <= wanted
             index += child >= wanted
     return count
 
 
 UNFOLD = Unfolder(list_ways)
+UNFOLD_ROUGH = Unfolder(list_ways, **SINGLES)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from pcfgc.kernels.lanes import LANES, empty_vectors
+from pcfgc.kernels.lanes import LANES, SINGLE_LANES, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.fill import Semiring
@@ -72,7 +72,7 @@ class Workspace:
         self.holds: tuple[Arcs, object] | None = None
         """What the chart was last filled for."""
         count = count_columns(length)
-        rights = count * LANES * engine.right_children + 1
+        rights = (count + length) * LANES * engine.right_children + 1
         self._arrays = (
             np.empty(count * engine.tables.words, np.uint32),
             np.empty(count * engine.tables.words, np.uint32),
@@ -82,8 +82,12 @@ class Workspace:
             np.empty(rights, np.uint32),
             np.empty(rights),
         )
-        self.columns = Columns(0, *self._arrays)
-        self._scratches: dict[float, list[Scratch]] = {}
+        singles = [
+            array.view(np.float32) if array.dtype == float else array for array in self._arrays
+        ]
+        self._views = {LANES: self._arrays, SINGLE_LANES: singles}
+        self.columns = self.columns_for(0, LANES)
+        self._scratches: dict[tuple[float, int], list[Scratch]] = {}
         self.used = (0, 0)
         """The slots and right children that the last fill, on one thread, took."""
 
@@ -115,14 +119,14 @@ class Workspace:
     ) -> int:
         """Returns the flags for numbers that were too small or too large."""
         length, tables = len(arcs.first) - 2, self.engine.tables
-        self.holds, self.columns = None, Columns(length, *self._arrays)
+        self.holds, self.columns = None, self.columns_for(length, semiring.lanes)
         blocks, steps = (
-            range((length - 1) // LANES, first_block - 1, -1),
+            range((length - 1) // semiring.lanes, first_block - 1, -1),
             fill_steps(self.engine, length),
         )
         is_shared = length >= _SHORTEST_SHARED and steps > 2e7
         threads = max(min(threads, len(blocks) // 4), 1) if is_shared else 1
-        scratches = self.take_scratches(semiring.zero, threads)
+        scratches = self.take_scratches(semiring.zero, semiring.lanes, threads)
         given = (tables, weights, arcs, self.columns)
         if threads <= 1 and steps < _STEPS_A_CALL:
             scratches[0].used[:3] = 0
@@ -131,17 +135,21 @@ class Workspace:
             )
         else:
             self._fill_in_tiles(semiring, given, beam, blocks, scratches)
-        self.put_back(semiring.zero, scratches)
+        self.put_back(semiring.zero, semiring.lanes, scratches)
         self.used = scratches[0].used[:2]
         return functools.reduce(operator.or_, [int(scratch.used[2]) for scratch in scratches])
 
-    def take_scratches(self, zero: float, count: int) -> list[Scratch]:
-        """Out while in use, so that an interrupted fill leaves no dirty scratch behind."""
-        spare = self._scratches.setdefault(zero, [])
-        return [spare.pop() if spare else self._scratch(zero) for _ in range(count)]
+    def columns_for(self, length: int, lanes: int) -> Columns:
+        """Sixteen lanes need fewer columns than eight, so they fit the same memory."""
+        return Columns(length, *self._views[lanes])
 
-    def put_back(self, zero: float, scratches: list[Scratch]) -> None:
-        self._scratches[zero] += scratches
+    def take_scratches(self, zero: float, lanes: int, count: int) -> list[Scratch]:
+        """Out while in use, so that an interrupted fill leaves no dirty scratch behind."""
+        spare = self._scratches.setdefault((zero, lanes), [])
+        return [spare.pop() if spare else self._scratch(zero, lanes) for _ in range(count)]
+
+    def put_back(self, zero: float, lanes: int, scratches: list[Scratch]) -> None:
+        self._scratches[zero, lanes] += scratches
 
     def longest_slots(self, block: int) -> tuple[int, int]:
         """The bounds of the symbols from a block's starts to the end of the sentence."""
@@ -165,16 +173,17 @@ class Workspace:
     ) -> None:
         """Threads take blocks in turn, each staying just behind the one that fills the next."""
         length, engine, threads = self.columns.length, self.engine, len(scratches)
-        reached = {block: block * LANES for block in blocks} | {blocks[0] + 1: length}
+        lanes = semiring.lanes
+        reached = {block: block * lanes for block in blocks} | {blocks[0] + 1: length}
         progress, stopped = threading.Condition(), threading.Event()
 
         def work(thread: int) -> None:
             earlier = sum(
-                length - b * LANES for other in range(thread) for b in blocks[other::threads]
+                length - b * lanes for other in range(thread) for b in blocks[other::threads]
             )
             scratches[thread].used[:3] = (
                 earlier * engine.entries,
-                earlier * LANES * engine.right_children,
+                earlier * lanes * engine.right_children,
                 0,
             )
             try:
@@ -211,9 +220,10 @@ class Workspace:
             for helper in helpers:
                 helper.result()
 
-    def _scratch(self, zero: float) -> Scratch:
+    def _scratch(self, zero: float, lanes: int) -> Scratch:
         entries, symbols = self.engine.tables.words * WORD, len(self.engine.symbols) + 1
-        dense = empty_vectors(entries)
+        kind = np.float64 if lanes == LANES else np.float32
+        dense = empty_vectors(entries).view(kind)
         dense[:] = zero
         return Scratch(
             dense,
@@ -224,7 +234,7 @@ class Workspace:
             np.empty(len(self.engine.ids.pair) + LANES, np.uint32),
             np.empty(symbols, np.int64),
             np.zeros(symbols, np.int64),
-            empty_vectors(1),
+            empty_vectors(1).view(kind),
             np.empty(symbols),
             np.zeros(symbols, np.int64),
         )

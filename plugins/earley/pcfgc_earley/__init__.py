@@ -16,7 +16,6 @@ class Earley(Backend):
 
     needs = CHART_NEEDS
     automatic = True
-    shortest_bid = 48
 
     def prepare(self, grammar: Grammar) -> "Engine":
         from pcfgc_earley.engine import Engine
@@ -27,6 +26,9 @@ class Earley(Backend):
         from pcfgc_earley.charts import EarleyChart
 
         return EarleyChart(prepared, lattice)
+
+    def least_cost(self, prepared: "Engine", length: int) -> float:
+        return prepared.least_cost(length)
 
 
 @hookimpl

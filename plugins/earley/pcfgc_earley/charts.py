@@ -9,15 +9,12 @@ import numpy as np
 from pcfgc.arrays import Ints, max_by
 from pcfgc.forest import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Failure, Forest, Item, Lattice, LimitError, Way
-from pcfgc_earley import Earley
-from pcfgc_earley.engine import Engine
+from pcfgc_earley.engine import LEAD, SECONDS_A_STEP, Engine
 from pcfgc_earley.layout import POSITION, REACHED, START, STEPS, SYMBOL, WANTED, Sets
 from pcfgc_earley.sets import fill_sets, more_rows
 from pcfgc_earley.ways import UNFOLD, Filled
 
 Answer = TypeVar("Answer")
-
-_SECONDS_A_STEP = 1e-8
 
 
 class EarleyChart(Chart):
@@ -29,17 +26,17 @@ class EarleyChart(Chart):
 
     def cost(self, rival: float) -> float:
         """Only parsing tells whether Earley stays near linear: it goes on while well ahead."""
-        length, budget = self.lattice.length, rival / 3 / _SECONDS_A_STEP
+        length, budget = self.lattice.length, rival / LEAD / SECONDS_A_STEP
         if rival == math.inf:
             return 1e300
-        if length < Earley.shortest_bid or length * self._engine.inner_rules / 4 > budget:
+        if self._engine.least_cost(length) > rival:
             return math.inf
         try:
             sets = self._best(budget).sets
         except LimitError:
             return math.inf
         return (
-            float(sets.counts[STEPS] * _SECONDS_A_STEP)
+            float(sets.counts[STEPS] * SECONDS_A_STEP)
             if sets.counts[POSITION] > length
             else math.inf
         )

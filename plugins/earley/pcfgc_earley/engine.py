@@ -1,5 +1,6 @@
 """A grammar as the kernels want it."""
 
+import math
 import threading
 from functools import cached_property
 
@@ -8,6 +9,11 @@ import numpy as np
 from pcfgc.arrays import Floats, Ints, group_by
 from pcfgc.plugin import Grammar
 from pcfgc_earley.layout import Tables, Weights
+
+SECONDS_A_STEP = 1e-8
+LEAD = 3
+"""How many times cheaper than its rival Earley must be, to go on with a bid."""
+_SHORTEST_BID = 48
 
 
 class Engine:
@@ -20,6 +26,10 @@ class Engine:
         self.last_size = (1, 4)
         """The last sentence's length and rows, from which to guess the room for the next."""
         self.inner_rules = int((~grammar.is_lexical).sum())
+
+    def least_cost(self, length: int) -> float:
+        steps = length * self.inner_rules / 4
+        return steps * SECONDS_A_STEP * LEAD if length >= _SHORTEST_BID else math.inf
 
     @cached_property
     def symbols(self) -> Ints:
