@@ -4,7 +4,8 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress, repeat
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -46,7 +47,6 @@ class GrammarBuilder:
         self.scale = 0.0
         self.reading = Reading()
         self.diagnostics: list[Diagnostic] = []
-        self._ids: dict[Kind, dict[str, int]] = {kind: {} for kind in Kind}
         self._generated: list[int] = []
         self._symbol_places = array("q")
         # Rule r is the row `_rows[_bounds[r]:_bounds[r + 1]]`: its left side, then its right.
@@ -54,6 +54,16 @@ class GrammarBuilder:
         self._weights, self._places = array("d"), array("q")
         self._shares: dict[int, float] = {}
         self._weights_read: dict[str, float] = {}
+
+    @cached_property
+    def _ids(self) -> dict[Kind, dict[str, int]]:
+        """Made when first needed: a reader that adds its symbols in bulk may never look one up."""
+        ids: dict[Kind, dict[str, int]] = {kind: {} for kind in Kind}
+        generated = set(self._generated)
+        for index, symbol in enumerate(self.symbols):
+            if index not in generated:
+                ids[symbol.kind][symbol.name] = index
+        return ids
 
     def file(self, name: str, text: str) -> int:
         """Register a source file. Its index is the first element of a `Place`."""
@@ -84,9 +94,7 @@ class GrammarBuilder:
     def add_symbols(self, names: list[str], is_word: Bools, places: Ints) -> Ints:
         """The indices of many words and nonterminals, none of them mentioned before."""
         ids = len(self.symbols) + np.arange(len(names))
-        for kind, chosen in ((Kind.WORD, is_word), (Kind.NONTERMINAL, ~is_word)):
-            own = compress(names, chosen.tolist())
-            self._ids[kind].update(zip(own, ids[chosen].tolist(), strict=True))
+        vars(self).pop("_ids", None)
         kinds = map((Kind.NONTERMINAL, Kind.WORD).__getitem__, is_word.tolist())
         self.symbols += records(Symbol, zip(names, kinds, repeat(None), repeat(False)))
         self._symbol_places.frombytes(ints(places).tobytes())
@@ -145,7 +153,8 @@ class GrammarBuilder:
             raise GrammarError.single("no-rules", f"{name} is empty: it has no rules")
         rows, bounds = np.array(self._rows), np.array(self._bounds)
         places = np.array(self._places).reshape(-1, 4)
-        self._name_generated()
+        if self._generated:
+            self._name_generated()
         weights = self._settle_weights(rows[bounds[:-1]], places[:, 0])
         self.raise_errors()
 

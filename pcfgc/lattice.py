@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +38,9 @@ class Lattice:
         """A single path, with a gap wherever the terminal is -1."""
         length, starts, known = len(texts), np.arange(len(texts)), ints(terminals)
         if -1 in terminals:
-            starts = starts[known >= 0]
-            known, texts = known[starts], [texts[start] for start in starts.tolist()]
+            is_known = known >= 0
+            starts, known = starts[is_known], known[is_known]
+            texts = list(compress(texts, is_known.tolist()))
         return cls(length, starts, starts + 1, known, np.zeros(len(starts)), texts)
 
     @classmethod

@@ -9,6 +9,7 @@ import numpy as np
 from pcfgc.arrays import Floats, Ints
 from pcfgc.auto import cheapest
 from pcfgc.backend import Chart, Failure
+from pcfgc.bulk import collector_paused, records
 from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
 from pcfgc.lattice import Lattice
@@ -163,8 +164,11 @@ class Result:
     def posteriors(self) -> dict[Constituent, float]:
         """For each label and non-empty span, the probability that the tree has such a node."""
         labels, rows, chances = self.span_table
-        spans = (Constituent(labels[label], start, end) for label, start, end in rows.tolist())
-        return dict(zip(spans, np.minimum(chances, 1.0).tolist(), strict=True))
+        numbers, starts, ends = rows.T.tolist()
+        with collector_paused():
+            named = zip(map(labels.__getitem__, numbers), starts, ends, strict=True)
+            spans = records(Constituent, named)
+            return dict(zip(spans, np.minimum(chances, 1.0).tolist(), strict=True))
 
     def mbr(self, penalty: float = 0.4) -> Tree | None:
         """The tree with the most expected correct brackets, less `penalty` for each it holds.

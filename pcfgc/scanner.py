@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
-from typing import NamedTuple, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 from pcfgc import limits
 from pcfgc.diagnostics import LimitError, PcfgcError, PluginError
@@ -179,10 +179,11 @@ def are_words(tokens: Sequence[object]) -> TypeGuard[Sequence[str]]:
     return True
 
 
-def _word_of(token: Token) -> str:
-    return token if isinstance(token, str) else token.word
-
-
 def words_of(tokens: Sequence[Token]) -> list[str]:
-    words = list(tokens) if are_words(tokens) else list(map(_word_of, tokens))
-    return words if "".join(words).isascii() else list(map(composed, words))
+    words: list[Any] = list(tokens)
+    try:
+        text = "".join(words)
+    except TypeError:
+        words = [token if isinstance(token, str) else token.word for token in tokens]
+        text = "".join(words)
+    return words if text.isascii() else list(map(composed, words))

@@ -52,7 +52,9 @@ class PlainLines:
 
     def __init__(self, builder: GrammarBuilder, file: int) -> None:
         self._builder, self._file = builder, file
-        self._spellings, spellings, lines, columns = split_file(builder.files[file].text)
+        self._spellings, self._widths, spellings, lines, columns = split_file(
+            builder.files[file].text
+        )
         roles, weights = _meanings(self._spellings)
         tokens = _Tokens(spellings, lines, columns, roles[spellings])
 
@@ -91,8 +93,7 @@ class PlainLines:
         has_left = roles[opener] == _Role.ARROW
         first = np.where(has_left, opener - 1, np.minimum(opener + 1, last))
         final = np.where(last > opener, last, first)
-        widths = ints(list(map(len, self._spellings)))
-        lengths = columns[final] + widths[tokens[final]] - columns[first]
+        lengths = columns[final] + self._widths[tokens[final]] - columns[first]
         files = np.full(len(first), self._file)
         self._places = np.stack([files, lines[first], columns[first], lengths], axis=1)
         self._rule_lines = ints(lines[first])

@@ -132,7 +132,8 @@ class LineReader:
             uses_first[owners[keys == lefts[0]]] = True
             users = self._spelled(uses_first & ~self._is_lexical)
             rewritten = set(compress(names, is_rewritten.tolist()))
-            builder.start = builder.symbol(guess_start(spelled[0], users, rewritten, roots, others))
+            start = guess_start(spelled[0], users, rewritten, roots, others)
+            builder.start = int(symbols[2 * names.index(start)])
 
     def _mentions(self, names: list[str], places: Ints, columns: Ints) -> Ints:
         """Narrow the places of rules to those of a name in each."""

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, distinct, ints, offsets_of, row_of
+from pcfgc.arrays import Floats, Ints, distinct, ints
 from pcfgc.file_tokens import LINE_END, split_file
 from pcfgc.formats.dialects import NUMBER, Dialect
 from pcfgc.weights import read_weight
 
-# A group for each role, from 1, and a made-up token for each. Any other token has the role 0.
+# A group for each role, from 1, and a made-up token for each. A line's end has the role 0.
 _ROLE = re.compile(rf"({NUMBER})|({NUMBER}:)|(--?>|→)|(#)|(;)|((?:[^\s#;:→-]++|-(?!>))+)")
 _SAMPLES = ["", "{}", "{}:", "->", "#", ";", "n{}"]
-_NAME = 6
+_NAME, _OTHER = 6, 7
 _BITS, _LONGEST = 3, 20
 
 
@@ -34,42 +34,40 @@ class Rows(NamedTuple):
 
 def read_by_shape(text: str, file: int, dialect: Dialect) -> tuple[list[str], Rows, list[int]]:
     """The names by number, the rules found, and the numbers of the lines that are left."""
-    spellings, tokens, lines, columns = split_file(text)
-    is_word = tokens != LINE_END
-    tokens, lines, columns = ints(tokens[is_word]), lines[is_word], ints(columns[is_word])
-    bounds = np.flatnonzero(np.diff(lines, prepend=0, append=0))
-    if not len(bounds):
-        bounds = np.zeros(1, np.int64)
-    firsts, lasts, owners = bounds[:-1], bounds[1:] - 1, row_of(bounds)
-    places = np.minimum(np.arange(len(tokens)) - firsts[owners], _LONGEST)
-    roles = ints([_NAME if text.isidentifier() else _role(text) for text in spellings])[tokens]
+    spellings, widths, tokens, lines, columns = split_file(text)
+    ends = np.flatnonzero(tokens == LINE_END)
+    firsts = np.append(0, ends[:-1] + 1)
+    places = np.minimum(np.arange(len(tokens)) - np.append(0, firsts).take(lines), _LONGEST)
+    by_spelling = bytes([_NAME if text.isidentifier() else _role(text) for text in spellings])
+    roles = np.frombuffer(by_spelling, np.uint8).take(tokens)
     shapes = np.add.reduceat(roles << _BITS * places, firsts)
-    shapes[owners[(roles == 0) | (places == _LONGEST)]] = 0
+    shapes[lines[roles == _OTHER] - 1] = shapes[ends - firsts > _LONGEST] = 0
     kinds = distinct(shapes)
-    readings = ints([_reading(shape, dialect) for shape in kinds.tolist()]).reshape(-1, 2)
-    names, weight_at = readings[kinds.searchsorted(shapes)].T
+    readings = ints([_reading(shape, dialect) for shape in kinds.tolist()])
+    names, weight_at = readings.T.take(kinds.searchsorted(shapes), 1)
 
     written = np.where(weight_at >= 0, tokens[firsts + weight_at], 0)
-    logs = np.full(len(spellings), math.nan)
-    used = distinct(written[weight_at >= 0])
+    logs, used = np.full(len(spellings), math.nan), distinct(written[written > 0])
     logs[used] = [_weight(spellings[spelling]) for spelling in used.tolist()]
     is_read = (names > 0) & (logs[written] != math.inf)
-    is_name = (names * is_read)[owners] >> places & 1 == 1
-    firsts, lasts, numbers = firsts[is_read], lasts[is_read], lines[firsts]
-    lengths = columns[lasts] + ints(list(map(len, spellings)))[tokens[lasts]] - columns[firsts]
+    left = np.flatnonzero(~is_read & (ends > firsts)) + 1
+    named = np.flatnonzero(np.append(0, names * is_read).take(lines) >> places & 1 == 1)
+    read = np.flatnonzero(is_read)
+    firsts, lasts = firsts[read], ends[read] - 1
+    lengths = columns[lasts] + widths[tokens[lasts]] - columns[firsts]
     rows = Rows(
-        offsets_of(is_name)[np.append(firsts, len(tokens))],
-        tokens[is_name],
-        columns[is_name],
-        logs[written[is_read]],
-        np.stack([np.full(len(firsts), file), numbers[is_read], columns[firsts], lengths], 1),
+        np.append(0, np.flatnonzero(np.diff(lines.take(named), append=0) != 0) + 1),
+        ints(tokens.take(named)),
+        ints(columns.take(named)),
+        logs[written[read]],
+        np.stack([np.full(len(read), file), read + 1, columns[firsts], lengths], 1),
     )
-    return spellings, rows, numbers[~is_read].tolist()
+    return spellings, rows, left.tolist()
 
 
 def _role(token: str) -> int:
     match = _ROLE.fullmatch(token)
-    return (match and match.lastindex) or 0
+    return (match and match.lastindex) or (_OTHER if token != "\n" else 0)
 
 
 def _reading(shape: int, dialect: Dialect) -> tuple[int, int]:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pcfgc.arrays import Ints
 from pcfgc.backend import Best
+from pcfgc.bulk import records
 from pcfgc.forest import Forest
 from pcfgc.lattice import Lattice
 from pcfgc.recipes import LEAF
@@ -83,6 +85,9 @@ def best_parses(
             strings >= LEAF
         )
     scale, places = parser.compiled.scale, bounds.tolist()
-    for sentence, tree, low, high in zip(parsed, trees, places, places[1:], strict=False):
-        found[sentence] = Parse(tree, scores[sentence] + scale, strings[low:high].copy())
+    derivations = [strings[low:high].copy() for low, high in pairwise(places)]
+    logprobs = [scores[sentence] + scale for sentence in parsed]
+    found.update(
+        zip(parsed, records(Parse, zip(trees, logprobs, derivations, strict=True)), strict=True)
+    )
     return found

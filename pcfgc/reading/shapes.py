@@ -65,7 +65,7 @@ class WordClasses(Generic[Label]):
         general: dict[str, str] = {}
         self.sizes: Counter[str] = Counter()
         """For each class, how many examples fit no more specific one; plus one, for new words."""
-        alike: Counter[tuple[tuple[str, ...], Label]] = Counter()
+        alike: dict[tuple[tuple[str, ...], Label], int] = defaultdict(int)
         for chain, word, label in chains:
             kept = tuple([name for name in chain if fits[name] >= _FEWEST_EXAMPLES]) or (ANY,)
             self._of_example[word] = kept[-1]

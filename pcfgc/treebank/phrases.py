@@ -24,6 +24,12 @@ Step = tuple[tuple[Category, ...], bool]
 """The last children of a state, and whether they are all. If not, a helper has all but the last."""
 
 Chances = dict[Step, float]
+_Counts = defaultdict[Step, int]
+
+
+def _no_counts() -> _Counts:
+    """A Counter does the same, several times as slowly."""
+    return defaultdict(int)
 
 
 class Phrases:
@@ -31,7 +37,7 @@ class Phrases:
 
     def __init__(self, productions: Productions, horizontal: int | None, vertical: int) -> None:
         self._horizontal, self._vertical = horizontal, vertical
-        self._steps: dict[State, Counter[Step]] = defaultdict(Counter)
+        self._steps: dict[State, _Counts] = defaultdict(_no_counts)
         for (phrase, row), count in productions.items():
             state, end = phrase, len(row)
             while horizontal is not None and end > 2:
@@ -44,7 +50,7 @@ class Phrases:
         return State(phrase.category, phrase.ancestors, True, ending[: self._horizontal])
 
     def _chances(self, state: State) -> Chances:
-        total = self._steps[state].total()
+        total = sum(self._steps[state].values())
         return {step: count / total for step, count in self._steps[state].items()}
 
     def _known(self, state: State) -> State:
@@ -79,7 +85,7 @@ class Phrases:
                 continue
             assert isinstance(state, State)
             above = (state.category.label, *state.ancestors)[: self._vertical - 1]
-            phrase, total = State(*state[:2]), self._steps[state].total()
+            phrase, total = State(*state[:2]), sum(self._steps[state].values())
             own = rules[state] = {}
             known = sides[phrase, state.ending[1:]]
             for step, chance in self._chances(state).items():
@@ -88,7 +94,7 @@ class Phrases:
                     if is_all:
                         items = [child(category, above) for category in children]
                     else:
-                        ending = children + state.ending[1:]
+                        ending = (children + state.ending[1:])[: self._horizontal]
                         items = [helper(phrase, ending), child(children[-1], above)]
                     right = known[step] = " ".join(items)
                 own[right] = own.get(right, 0.0) + chance * total
@@ -103,20 +109,23 @@ class SmoothedPhrases(Phrases):
 
     def __init__(self, productions: Productions, horizontal: int | None, vertical: int) -> None:
         super().__init__(productions, horizontal, vertical)
-        fullest, self._steps = self._steps, defaultdict(Counter)
-        self._anywhere: dict[Category, Counter[Step]] = defaultdict(Counter)
+        fullest, self._steps = self._steps, defaultdict(_no_counts)
+        self._anywhere: dict[Category, _Counts] = defaultdict(_no_counts)
         """How often a child stands before any other, and whether it is then the first."""
         for state, steps in fullest.items():
             for context in _contexts(state):
-                self._steps[context].update(steps)
+                own = self._steps[context]
+                for step, count in steps.items():
+                    own[step] += count
             for (children, is_all), count in steps.items():
                 if horizontal and len(children) == 2:
                     self._anywhere[state.category][children[:1], is_all] += count
-        fewest = sum(steps.total() for steps in fullest.values()) / _ONE_IN
+        fewest = sum(sum(steps.values()) for steps in fullest.values()) / _ONE_IN
         self._common = {
             state
             for state, steps in self._steps.items()
-            if steps.total() >= fewest * _FAR ** (len(state.ending) > 1 or len(state.ancestors) > 1)
+            if sum(steps.values())
+            >= fewest * _FAR ** (len(state.ending) > 1 or len(state.ancestors) > 1)
         }
         self._smoothed: dict[State, Chances] = {}
 
@@ -133,15 +142,15 @@ class SmoothedPhrases(Phrases):
         if state not in self._smoothed:
             steps, prior = self._steps[state], self._prior(state)
             doubt = _DOUBT * len(steps)
-            total = steps.total() + doubt
+            total = sum(steps.values()) + doubt
             least = _LEAST_CHANCE * total
             chances = {
                 step: doubt * chance / total
                 for step, chance in prior.items()
-                if doubt * chance >= least or step in steps
+                if doubt * chance >= least
             }
             for step, count in steps.items():
-                chances[step] = chances.get(step, 0.0) + count / total
+                chances[step] = doubt * prior.get(step, 0.0) / total + count / total
             self._smoothed[state] = chances
         return self._smoothed[state]
 
@@ -150,7 +159,7 @@ class SmoothedPhrases(Phrases):
             return self._chances(general)
         # With no context left, any child that can stand before another may stand before this one.
         steps, befores = self._steps[state], self._anywhere[state.category]
-        total, others, prior = steps.total(), befores.total(), {}
+        total, others, prior = sum(steps.values()), sum(befores.values()), {}
         lasts: dict[Category, float] = defaultdict(float)
         for step, count in steps.items():
             if befores and len(step[0]) == 2:

@@ -15,7 +15,8 @@ Treebank = FilePath | Tree | Iterable[FilePath | Tree]
 """Files, folders and trees, or just one of them."""
 
 # Only ASCII white space separates, so that a no-break space stays inside its word.
-_TOKEN = re.compile(r"\(\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|(\))|[^\s()]+", re.ASCII)
+_NAME = r"[^\t-\r ()]"
+_TOKEN = re.compile(rf" ?(?:\(\s*+({_NAME}*+)(?:\s++({_NAME}++)\s*+\))?|(\))|{_NAME}++)", re.ASCII)
 _BETWEEN_TREES = re.compile(r"(?:\s+|(?:#|%%|;;|//|\*x\*|<)[^\n]*)*+")
 _EXTENSIONS = {".mrg", ".ptb", ".penn", ".psd", ".fid", ".parse", ".tree", ".trees"}
 _new = object.__new__
@@ -93,29 +94,28 @@ def _read_tree(text: str, start: int, place: str) -> tuple[Tree, int]:
     """The tree that opens at `start`, and where it ends."""
     opened: list[tuple[str, list[Tree | str]]] = []
     children: list[Tree | str] = []
+    below: tuple[Tree | str, ...]
     for token in _TOKEN.finditer(text, start):
         label, word, closing = token.groups()
-        if word and label and opened:
-            children.append(node := _new(Tree))  # half of all nodes, and a call would cost as much
-            node.label, node.children, node.symbol = label, (word,), label
-            continue
         if word:
-            node = Tree(label, (word,)) if label else Tree(word)
+            label, below = (label, (word,)) if label else (word, ())
         elif closing:
-            label, siblings = opened.pop()
-            if opened and children and not label:  # most likely the next tree's root
+            below, (label, children) = tuple(children), opened.pop()
+            if not label and opened and below:  # most likely the next tree's root
                 raise PcfgcError(
                     f"{place}: unbalanced brackets: the tree that opens here is never closed, "
                     "or has a bracket without a label inside it"
                 )
-            node, children = Tree(label, tuple(children)), siblings
         elif label is None:
-            children.append(token[0])
+            children.append(token[0].lstrip(" "))
             continue
         else:
             opened.append((label, children))
             children = []
             continue
+        node = _new(Tree)  # calling it would take a third of the time
+        node.label = node.symbol = label
+        node.children = below
         if not opened:
             return node, token.end()
         children.append(node)
