@@ -94,9 +94,9 @@ class Result:
 
     @_lazy
     def best(self) -> Parse | None:
-        if batch_cost(self) < math.inf:
-            find_best([self])
         try:
+            if batch_cost(self) < math.inf:
+                find_best([self])
             return vars(self)["best"] if "best" in vars(self) else next(self._parses(1), None)
         except LimitError as error:
             self.refusal = error

@@ -6,10 +6,18 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import pcfgc
 from pcfgc import limits, lines
 from pcfgc.cli import main
+from pcfgc.cli.parse import ParseJob
+from pcfgc.cli.records import Guarded
+from pcfgc.lm import shortest
+from pcfgc.plugin import Rewrite
+from pcfgc.render.answers import Query
+from pcfgc.render.records import write_brackets
 
 resource = pytest.importorskip("resource")
 
@@ -28,12 +36,38 @@ def unit_ring(size):
     return "\n".join(f"A{n} -> A{(n + 1) % size} | A{n} A{n} | {w}" for n, w in enumerate(words))
 
 
+def fan(size):
+    return " | ".join(f"A{n} A{n}" for n in range(size)) + "".join(
+        f'\nA{n} -> "y"' for n in range(size)
+    )
+
+
+def store_many_stages():
+    grammar = pcfgc.loads(PAIRS)
+    for _ in range(101):
+        (new := Rewrite(grammar)).reweigh(np.full(2, -0.1))
+        grammar = new.finish()
+    pcfgc.save(grammar, "g.pcfgc")
+
+
+def write_all_trees_for_a_cluster():
+    parser, query = pcfgc.Parser(pcfgc.loads('S -> S S | re"x+"')), Query(k=None)
+    job = ParseJob(parser, query, "brackets", write_brackets, False, False, 1)
+    ((_, refusal),) = Guarded(job, None, True).each([lines.Line(1, ("x" * 5000 + " ") * 30)])
+    raise pcfgc.LimitError(refusal)
+
+
+def list_all_sentences():
+    shortest.LISTING_BYTES = MORE_BYTES // 16  # the real limit is above the cap
+    main(["sample", "g.pcfg", "--shortest", "-n", str(10**9)])
+
+
 DIGITS = "%values v 0 1 2 3 4 5 6 7 8 9\n"
 WIDE = ",".join(f"v{n}" for n in range(9))
 PAIRS = 'S -> S S | "x"'
 PARSE = "parse g.pcfg -i in --format brackets"
 
-# The command, its files (a number is that many NUL bytes), its exit status and its message.
+# A command or function, its files (a number is that many NUL bytes), exit status and message.
 CASES = {
     "file": ("check g.pcfg", {"g.pcfg": limits.FILE_BYTES + 1}, 2, "256 MiB"),
     "treebank": ("induce t.mrg -o g.pcfg", {"t.mrg": limits.FILE_BYTES + 1}, 2, "256 MiB"),
@@ -107,6 +141,21 @@ CASES = {
         1,
         "200 tokens",
     ),
+    "chart cells": (
+        "parse g.pcfg -i in --chart",
+        {"g.pcfg": f'S -> S "x" | "x" | {fan(3000)}', "in": ("x ", 60)},
+        1,
+        "5,000,000 cells",
+    ),
+    "trace states": (
+        "parse g.pcfg -i in --trace",
+        {"g.pcfg": PAIRS, "in": ("x ", 199)},
+        1,
+        "20,000 states",
+    ),
+    "stages": (store_many_stages, {}, 2, "100 stages"),
+    "record": (write_all_trees_for_a_cluster, {}, 2, "67,108,864 characters"),
+    "shortest": (list_all_sentences, {"g.pcfg": 'S -> S S | "x" | "y"'}, 2, "fill the limit"),
 }
 
 
@@ -119,7 +168,11 @@ def run_capped(folder, command):
     said = os.open("said", os.O_WRONLY | os.O_CREAT)
     os.dup2(said, 1)
     os.dup2(said, 2)
-    main(command.split())
+    try:
+        main(command.split()) if isinstance(command, str) else command()
+    except pcfgc.LimitError as error:
+        os.write(said, str(error).encode())
+        sys.exit(2)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")

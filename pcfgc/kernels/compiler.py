@@ -18,7 +18,10 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _HELPERS: dict[tuple[object, ...], Any] = {}
 
 
-def compile_kernel(function: Function, bindings: Mapping[str, object], brief: bool) -> Function:
+def compile_kernel(
+    function: Function, bindings: Mapping[str, object], brief: bool
+) -> tuple[Function, bool]:
+    """The kernel, which is compiled or loaded when first called, and whether it is cached."""
     helpers: dict[Function, Function] = {}
     copy = specialise(function, bindings, _compile_helper, helpers)
     # Numba names its cache files after this, and by itself misses edits to helpers.
@@ -29,7 +32,8 @@ def compile_kernel(function: Function, bindings: Mapping[str, object], brief: bo
         compiled._cache = _QuickCache(copy)
     except RuntimeError:  # no folder is writable
         _Announcer.how_often = "on every run, unless NUMBA_CACHE_DIR names a writable folder"
-    return compiled  # type: ignore[no-any-return]
+        return compiled, False
+    return compiled, any(Path(compiled.stats.cache_path).glob(f"*{copy.__qualname__}*.nbc"))
 
 
 class _QuickCache(caching.FunctionCache):  # type: ignore[misc]

@@ -5,6 +5,7 @@ those, indexes arrays one element at a time, and may call other plain functions.
 sees each array as a memoryview, whose elements are Python numbers.
 """
 
+import math
 import os
 import threading
 import time
@@ -18,7 +19,9 @@ Buffer: TypeAlias = Any
 Function = Callable[..., Any]
 
 _SECONDS_PER_STEP = 3e-7
-_PATIENCE_SECONDS = 0.4  # about what importing Numba and reading its cache costs
+_LOADING_SECONDS = 0.12  # about what importing Numba and reading its cache costs
+_PATIENCE_SECONDS = 0.4  # compiling costs much more, but only once
+_FORCED: dict[str | None, float] = {"always": math.inf, "never": 0.0}
 
 
 def primitive(function: Function) -> Function:
@@ -43,26 +46,34 @@ class Kernel:
         self._function = function
         self._bindings = bindings
         self._plain: Function | None = None
+        self._offer: tuple[Function, bool] | None = None
         self._compiled: Function | None = None
 
     def __call__(self, steps: float, *arguments: Any) -> Any:
         """Run the kernel. `steps` is a rough count of the work ahead."""
-        if self._compiled is None:
-            if not self._worth_compiling(steps):
-                return self._run_plain(arguments)
-            from pcfgc.kernels.compiler import compile_kernel
+        if self._compiled is None and not self._switch(steps):
+            return self._run_plain(arguments)
+        return self._compiled(*arguments)  # type: ignore[misc]
 
-            with self._lock:
-                Kernel._uncompiled_seconds = max(Kernel._uncompiled_seconds, _PATIENCE_SECONDS)
-                self._compiled = self._compiled or compile_kernel(
-                    self._function, self._bindings, self._brief
-                )
-        return self._compiled(*arguments)
+    def _switch(self, steps: float) -> bool:
+        """Go over to machine code if it is worth loading, or where it is not cached, compiling."""
+        seconds = _FORCED.get(os.environ.get("PCFGC_JIT"))
+        if seconds is None:
+            seconds = Kernel._uncompiled_seconds + steps * _SECONDS_PER_STEP
+        if seconds < _LOADING_SECONDS:
+            return False
+        from pcfgc.kernels.compiler import compile_kernel
 
-    def _worth_compiling(self, steps: float) -> bool:
-        if (mode := os.environ.get("PCFGC_JIT")) in ("always", "never"):
-            return mode == "always"
-        return Kernel._uncompiled_seconds + steps * _SECONDS_PER_STEP >= _PATIENCE_SECONDS
+        with self._lock:
+            self._offer = self._offer or compile_kernel(self._function, self._bindings, self._brief)
+            compiled, is_cached = self._offer
+            paid = (
+                _LOADING_SECONDS if is_cached or seconds < _PATIENCE_SECONDS else _PATIENCE_SECONDS
+            )
+            Kernel._uncompiled_seconds = max(Kernel._uncompiled_seconds, paid)
+            if is_cached or seconds >= _PATIENCE_SECONDS:
+                self._compiled = compiled
+        return self._compiled is not None
 
     def _run_plain(self, arguments: tuple[Any, ...]) -> Any:
         if self._plain is None:

@@ -27,38 +27,48 @@ def batch_cost(result: "Result") -> float:
 
 
 def with_best(results: Iterable[MaybeResult]) -> Iterator[MaybeResult]:
-    """The same results. Those for short sentences are read a little ahead, and parsed together."""
+    """The same results. Those for short sentences are read a little ahead, and parsed together.
+
+    Whatever goes wrong in a batch is left for each result to meet by itself.
+    """
     group: list[Result] = []
     seconds = 0.0
     try:
         for result in results:
-            cost = batch_cost(result) if result else math.inf
+            try:
+                cost = batch_cost(result) if result else math.inf
+            except PcfgcError:
+                cost = math.inf
             is_alike = result and group and result.parser is group[0].parser
             if group and (seconds + cost > _BATCH_SECONDS or not is_alike):
                 ready, group, seconds = group, [], 0.0
-                yield from find_best(ready)
+                yield from _tried(ready)
             if result and cost < math.inf:
                 group.append(result)
                 seconds += cost + _SECONDS_A_RESULT
             else:
                 yield result
-    except Exception:  # it comes in its turn
-        yield from find_best(group)
+    except Exception:  # from the input: it comes in its turn
+        yield from _tried(group)
         raise
-    yield from find_best(group)
+    yield from _tried(group)
 
 
-def find_best(results: list["Result"]) -> list["Result"]:
+def _tried(group: list["Result"]) -> list["Result"]:
+    with contextlib.suppress(PcfgcError, MemoryError):
+        find_best(group)
+    return group
+
+
+def find_best(results: list["Result"]) -> None:
     """Set `best` on those that one batch can settle."""
-    with contextlib.suppress(LimitError):  # each will say so itself
-        chosen, lattice = _joined(results)
-        if lattice:
-            parser = chosen[0].parser
-            cuts = ints([0, *accumulate(len(result.tokens) for result in chosen)])
-            best = parser.best_of_each(lattice, cuts)
-            for place, parse in best_parses(parser, lattice, cuts, best).items():
-                chosen[place].best = parse
-    return results
+    chosen, lattice = _joined(results)
+    if lattice:
+        parser = chosen[0].parser
+        cuts = ints([0, *accumulate(len(result.tokens) for result in chosen)])
+        best = parser.best_of_each(lattice, cuts)
+        for place, parse in best_parses(parser, lattice, cuts, best).items():
+            chosen[place].best = parse
 
 
 def _joined(results: list["Result"]) -> tuple[list["Result"], Lattice | None]:

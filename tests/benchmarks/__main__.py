@@ -17,13 +17,13 @@ from pathlib import Path
 from tests.benchmarks.harness import ROWS, Timed
 
 ENOUGH_SECONDS = 2
-MOST_RUNS = 7
+ENOUGH_RUNS, LEAST_SECONDS = 7, 0.5
 
 
 def least_seconds(function):
     """The best of several runs, the first of which fills caches. A very slow job runs once."""
     times, started = [], time.perf_counter()
-    while len(times) < MOST_RUNS:
+    while len(times) < ENOUGH_RUNS or time.perf_counter() - started < LEAST_SECONDS:
         begun = time.perf_counter()
         result = function()
         times.append(result.seconds if isinstance(result, Timed) else time.perf_counter() - begun)
@@ -62,7 +62,8 @@ def measure(name, scale):
         found = {"size": job.size, "peers": {}}
         if job.api:
             seconds = least_seconds(job.api)
-            found["api"] = seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+            usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+            found["api"] = seconds, max(usage.ru_maxrss for usage in usages) >> 10
         if job.cli:
             found["cli"] = measure_cli(job.cli)
         for peer, function in job.peers.items():

@@ -15,7 +15,7 @@ def curve(grammar, sentences):
     """For each threshold: the speed over exact CYK's, and the percentage of exact scores."""
     exact = best_trees(pcfgc.Parser(grammar, "cyk"), sentences)
     right, baseline = np.array([parse.logprob for parse in exact()]), least_seconds(exact)
-    for threshold in (8, 9.5, 11, 12):
+    for threshold in (6, 7.5, 8.5, 10):
         run = best_trees(pcfgc.Parser(grammar, "pruned-cyk", threshold=threshold), sentences)
         share = np.mean(right - [parse.logprob for parse in run()] < 1e-6)
         yield threshold, baseline / least_seconds(run), 100 * share

@@ -2,6 +2,8 @@
 
 import functools
 import itertools
+import operator
+import os
 import random
 import subprocess
 import sys
@@ -81,9 +83,21 @@ def wsj_k_best(scale, folder):
 @row("wsj, posteriors")
 def wsj_posteriors(scale, folder):
     parser, sentences = wsj()
-    return Job(
-        f"{20 * scale} sentences", each(parser, sentences[: 20 * scale], lambda r: r.span_table)
-    )
+    chosen = sentences[: 20 * scale]
+    return Job(f"{len(chosen)} sentences", each(parser, chosen, lambda r: r.span_table))
+
+
+def atis_query(query, flag, scale, folder):
+    path, sentences = DATA / "atis/atis.cfg", read_sentences(DATA / "atis/sentences.txt") * scale
+    (folder / "in.txt").write_text("".join(" ".join(tokens) + "\n" for tokens in sentences))
+    command = ["parse", path, "-i", folder / "in.txt", flag, "--format", "jsonl"]
+    parser = pcfgc.Parser(pcfgc.load(path))
+    return Job(f"{len(sentences)} sentences", each(parser, sentences, query), command)
+
+
+for name in ["count", "posteriors", "expected-counts"]:
+    query = operator.attrgetter(name.replace("-", "_"))
+    row(f"atis, {name}")(functools.partial(atis_query, query, f"--{name}"))
 
 
 @row("wsj, one long sentence", scales=(100, 250))
@@ -236,6 +250,29 @@ row("telescope, all trees", (1, 5))(
     functools.partial(telescope, lambda r: list(r.parses()), "InsideChartParser")
 )
 row("telescope, count", (1, 5))(functools.partial(telescope, lambda r: r.count, "ChartParser"))
+
+
+@row("telescope, best tree, uncompiled", scales=(1,))
+def uncompiled(scale, folder):
+    os.environ["PCFGC_JIT"] = "never"
+    return telescope(lambda r: r.best, "ViterbiParser", scale, folder)
+
+
+@row("telescope, a whole script")
+def whole_script(scale, folder):
+    """From a cold start, with the imports."""
+    loop = f"for _ in range({100 * scale}): "
+    tokens, path = ["I", "saw", "the", "man", "with", "the", "telescope"], str(locate("telescope"))
+    ours = f"import pcfgc; p = pcfgc.Parser(pcfgc.load({path!r}))\n{loop}p.parse({tokens}).best"
+    theirs = (
+        f"import nltk; p = nltk.ViterbiParser(nltk.PCFG.fromstring(open({path!r}).read()))\n"
+        f"{loop}list(p.parse({tokens}))"
+    )
+    ours, theirs = (
+        functools.partial(subprocess.run, [sys.executable, "-c", code], check=True)
+        for code in (ours, theirs)
+    )
+    return Job(f"{100 * scale:,} × 7 words", ours, (), {"NLTK": theirs})
 
 
 @row("a toy parse from the shell", scales=(1,))

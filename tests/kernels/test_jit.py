@@ -73,6 +73,16 @@ def test_a_toy_job_imports_neither_numba_nor_scipy():
     assert python(code, PCFGC_JIT="").stdout == "set()\n"
 
 
+def test_a_middling_job_loads_a_cached_kernel_but_compiles_none(tmp_path):
+    (tmp_path / "kernel.py").write_text("def run(x):\n    return x * x\n")
+    code = "import kernel; from pcfgc.kernels import Kernel; print(Kernel(kernel.run)({}, 2**32))"
+
+    def is_compiled(steps):  # machine integers wrap round
+        return python(code.format(steps), PYTHONPATH=str(tmp_path), PCFGC_JIT="").stdout == "0\n"
+
+    assert list(map(is_compiled, [7e5, 1e9, 7e5, 1e3])) == [False, True, True, False]
+
+
 def test_no_kernel_of_the_product_is_compiled_twice():
     code = (
         "import pcfgc; grammar = pcfgc.load('telescope')\n"

@@ -5,10 +5,12 @@ import random
 
 import numpy as np
 import pytest
-from pcfgc_cyk import best
+from attrs import frozen
+from pcfgc_cyk import Cyk, best
 
 import pcfgc
 from pcfgc.plugin import Arc, Kind, Lattice
+from pcfgc.queries.together import with_best
 from pcfgc.testing import random_grammar, random_sentences
 
 
@@ -116,3 +118,27 @@ def test_an_iterator_is_not_read_ahead():
 def test_trees_of_a_batch_share_no_node():
     first, second = pcfgc.Parser(pcfgc.load("telescope")).parse_many(["I saw I"] * 2)
     assert not set(map(id, first.best.tree.subtrees())) & set(map(id, second.best.tree.subtrees()))
+
+
+@frozen
+class Picky(Cyk):
+    """It fails on any batch that holds a sentence of four tokens."""
+
+    def best_of_each(self, prepared, lattice, cuts, memory_limit):
+        assert 4 not in np.diff(cuts)
+        return super().best_of_each(prepared, lattice, cuts, memory_limit)
+
+
+def test_a_backend_that_fails_on_one_sentence_spoils_only_that():
+    parser = pcfgc.Parser(pcfgc.load("telescope"), Picky)
+    first, second, third = with_best(map(parser.parse, ["I saw I", "I saw a dog", "I walked I"]))
+    assert first.best.tree.leaves() + third.best.tree.leaves() == [
+        "I",
+        "saw",
+        "I",
+        "I",
+        "walked",
+        "I",
+    ]
+    with pytest.raises(pcfgc.PcfgcError, match="failed"):
+        _ = second.best
