@@ -108,19 +108,15 @@ class Parser:
         if isinstance(sentences, str):
             raise TypeError("parse_many takes many sentences: for one, call parse")
 
+        reads_ahead = jobs > 1 or isinstance(sentences, Sized)
+
         def parse_each(some: Iterable[Sentence]) -> Iterator[Result]:
             results = map(self.parse, some, repeat(jobs))
-            for result in (
-                with_best(results) if jobs > 1 or isinstance(sentences, Sized) else results
-            ):
+            for result in with_best(results) if reads_ahead else results:
                 _ = result.best
                 yield result
 
-        return (
-            parse_each(sentences)
-            if jobs == 1
-            else ordered_map(Streamed(parse_each), sentences, jobs)
-        )
+        return ordered_map(Streamed(parse_each), sentences, jobs)
 
     def with_weights(self, weights: ArrayLike) -> "Parser":
         """A parser for the same rules with new log weights, as in `grammar.source.weights`.

@@ -70,10 +70,8 @@ def _fingerprint(functions: list[Function], bindings: Mapping[str, object]) -> s
     ):
         with contextlib.suppress(OSError):  # a function typed at a prompt has no file
             digest.update(Path(file).read_bytes())
-    for function in functions:
-        for name, value in (
-            () if hasattr(function, "primitive") else globals_used(function, bindings)
-        ):
+    for function in (f for f in functions if not hasattr(f, "primitive")):
+        for name, value in globals_used(function, bindings):
             digest.update(f"{name}={getattr(value, '__name__', value)}".encode())
     return digest.hexdigest()[:16]
 

@@ -67,12 +67,12 @@ class Kernel:
         with self._lock:
             self._offer = self._offer or compile_kernel(self._function, self._bindings, self._brief)
             compiled, is_cached = self._offer
-            paid = (
-                _LOADING_SECONDS if is_cached or seconds < _PATIENCE_SECONDS else _PATIENCE_SECONDS
-            )
-            Kernel._uncompiled_seconds = max(Kernel._uncompiled_seconds, paid)
-            if is_cached or seconds >= _PATIENCE_SECONDS:
+            must_compile = not is_cached and seconds >= _PATIENCE_SECONDS
+            if is_cached or must_compile:
                 self._compiled = compiled
+            # What one kernel has paid for, the rest need not wait for.
+            paid = _PATIENCE_SECONDS if must_compile else _LOADING_SECONDS
+            Kernel._uncompiled_seconds = max(Kernel._uncompiled_seconds, paid)
         return self._compiled is not None
 
     def _run_plain(self, arguments: tuple[Any, ...]) -> Any:

@@ -67,9 +67,7 @@ def best_parses(
     """By sentence. Those left out need their own charts, which can say what went wrong."""
     scores = best.scores.tolist()
     parsed = [sentence for sentence, score in enumerate(scores) if score > -math.inf]
-    found: dict[int, Parse | None] = dict.fromkeys(
-        range(len(scores)) if parser.backend.exact else ()
-    )
+    found = dict.fromkeys(range(len(scores))) if parser.backend.exact else {}
     if not parsed:
         return found
     if not (restored := parser.derivations.restore(best)):
@@ -81,13 +79,9 @@ def best_parses(
     except ValueError:
         return {}
     if len(scores) > 1:  # each sentence numbers its own arcs
-        strings -= np.repeat(lattice.starts.searchsorted(cuts[:-1]), np.diff(ends)) * (
-            strings >= LEAF
-        )
-    scale, places = parser.compiled.scale, bounds.tolist()
-    derivations = [strings[low:high].copy() for low, high in pairwise(places)]
-    logprobs = [scores[sentence] + scale for sentence in parsed]
-    found.update(
-        zip(parsed, records(Parse, zip(trees, logprobs, derivations, strict=True)), strict=True)
-    )
-    return found
+        first_arcs = lattice.starts.searchsorted(cuts[:-1])
+        strings -= np.repeat(first_arcs, np.diff(ends)) * (strings >= LEAF)
+    derivations = [strings[low:high].copy() for low, high in pairwise(bounds.tolist())]
+    logprobs = (best.scores[parsed] + parser.compiled.scale).tolist()
+    parses = records(Parse, zip(trees, logprobs, derivations, strict=True))
+    return found | dict(zip(parsed, parses, strict=True))

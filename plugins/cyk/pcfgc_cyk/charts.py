@@ -10,7 +10,7 @@ from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.estimates import WEIGH_WORDS
 from pcfgc_cyk.fill import BEST, BEST_PRUNED, COUNT, EXACT, LOG_SUM, Semiring
-from pcfgc_cyk.layout import Arcs, arcs_of, list_symbols
+from pcfgc_cyk.layout import arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
 from pcfgc_cyk.rescoring import Exact, rescored
 from pcfgc_cyk.sums import plain_marginals, plain_total
@@ -90,11 +90,9 @@ class CykChart(Chart):
         """No part of a sum of whole numbers exceeds it, so one below `EXACT` was never rounded."""
         if self.lattice.length == 0:
             return None
-        space, arcs = self._workspace(), self._arcs
-        ones = Arcs(
-            arcs.first, arcs.width, arcs.terminal, (arcs.weight > -math.inf) * 1.0, arcs.ids
-        )
-        space.fill(COUNT, self._engine.counts, ones, NO_BEAM, self.threads)
+        space, ones = self._workspace(), (self._arcs.weight > -math.inf) * 1.0
+        arcs = self._arcs._replace(weight=ones)
+        space.fill(COUNT, self._engine.counts, arcs, NO_BEAM, self.threads)
         root = space.root_place()
         count = space.columns.vectors[root] if root >= 0 else 0
         return int(count) if count < EXACT else None
@@ -126,14 +124,12 @@ class PrunedChart(CykChart):
             return super().forest(k)
         size, threshold, estimates, near = self._beam.with_room(length)
         WEIGH_WORDS(len(near), self._engine.tables, estimates, self._arcs, length, near)
+        exact = Exact(self._engine.mirrored, self._engine.rule_weights, self.lattice.weights)
         for widening in (1, 2, 4):
             beam = Beam(size * widening**2, threshold * widening, estimates, near)
             forest = self._forest(k, BEST_PRUNED, beam)
             if len(forest.parts):
-                engine = self._engine
-                return rescored(
-                    forest, Exact(engine.mirrored, engine.rule_weights, self.lattice.weights)
-                )
+                return rescored(forest, exact)
         return super().forest(k)
 
     def exhaustive(self) -> Chart:

@@ -87,7 +87,7 @@ def follow(chart: Filled, root: int, doubts: Doubts, best: Best, sentence: int) 
 
 
 def _meet(doubts: Doubts, sentence: int, sentences: int, symbol: int, start: int, end: int) -> int:
-    """An item's row. Only sentences of under 128 tokens come here."""
+    """An item's row. Batches take only sentences whose positions fit in seven bits."""
     key = ((symbol * sentences + sentence) << 14) + (start << 7) + end
     item = table_default(doubts.table, key, doubts.sizes[0])
     if item == doubts.sizes[0]:

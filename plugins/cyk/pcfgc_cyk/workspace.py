@@ -16,7 +16,7 @@ from pcfgc_cyk.layout import WORD, Arcs, Columns, Numbers, Scratch, column_of, p
 from pcfgc_cyk.pruning import Beam
 
 _STEPS_A_CALL = 5e8  # a few tenths of a second at most, so that Ctrl-C is heard
-_SHORTEST_SHARED = 96
+_SHORTEST_SHARED = 96  # shorter ones may go in batches, so at most 128
 _ROOMY_BYTES = 256 * 2**20
 _TILE = 8
 
