@@ -35,7 +35,7 @@ def clean(text: str) -> str:
     return composed(io.StringIO(text.removeprefix("\ufeff"), newline=None).read())
 
 
-def detect_encoding(data: bytes, name: str) -> str:
+def detect_encoding(data: bytes, name: str, quiet: bool = False) -> str:
     import chardet
 
     encoding = chardet.detect(
@@ -46,7 +46,7 @@ def detect_encoding(data: bytes, name: str) -> str:
     )["encoding"]
     if encoding is None:
         raise PcfgcError(f"{name} is a binary file, not text")
-    if not encoding.lower().startswith(("ascii", "utf")):
+    if not quiet and not encoding.lower().startswith(("ascii", "utf")):
         _announce(name, encoding)
     return encoding
 

@@ -101,11 +101,11 @@ def _wide_encoding(head: bytes, name: str) -> str | None:
     if b"\0" not in head:
         return None
     try:
-        encoding = detect_encoding(head, name)
+        encoding = detect_encoding(head, name, quiet=True)
     except PcfgcError:
-        whole_lines = (head.rpartition(b"\n")[0] or head).decode("utf-8", "surrogateescape")
-        if not _UNDECODED.search(whole_lines):  # a stray NUL spoils only its own line
-            return None
+        texts = (head.rpartition(b"\n")[0] or head).decode("utf-8", "surrogateescape").split("\n")
+        if 2 * len(list(filter(_UNDECODED.search, texts))) < len(texts):
+            return None  # stray bytes spoil only their own lines
         raise
     return encoding if codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")) else None
 
@@ -176,6 +176,7 @@ class _Guess:
     def decode(self, texts: list[str]) -> list[str]:
         accented = [text for text in texts if not text.isascii()]
         faulty = list(filter(_UNDECODED.search, accented))
+        lead = self._lead
         self._lead += len(accented) - 2 * len(faulty)
         if self._lead < 0 and faulty and self._other is None:
             with contextlib.suppress(PcfgcError):  # binary lines cost only their own records
@@ -184,12 +185,15 @@ class _Guess:
         self.encoding = (self._lead < 0 and self._other) or "utf-8"
         if self.encoding == "utf-8" or not accented:
             return texts
-        return [
-            text
-            if len(text) > LINE_CHARACTERS
-            else _bytes(text).decode(self.encoding, "pcfgc-mark")
-            for text in texts
-        ]
+        decoded = []
+        for text in texts:
+            is_faulty = _UNDECODED.search(text)
+            lead += 0 if text.isascii() else -1 if is_faulty else 1
+            # Later lines may rescue one that is not UTF-8, but never spoil one that is.
+            if (is_faulty or lead < 0) and len(text) <= LINE_CHARACTERS:
+                text = _bytes(text).decode(self.encoding, "pcfgc-mark")
+            decoded.append(text)
+        return decoded
 
 
 def _bytes(text: str) -> bytes:

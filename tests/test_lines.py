@@ -89,6 +89,26 @@ def test_bad_bytes_cost_only_their_line(place):
     assert piped[:place] + piped[place + 1 :] == TEXTS
 
 
+@pytest.mark.parametrize("size", [1, 7, 4096])
+def test_later_lines_never_spoil_a_utf8_one(size):
+    data = "café\n".encode() + "thé au lait\nun café crème\nà demain\n".encode("cp1252")
+    found = texts(cut(data, size))
+    assert (found[0], found[2:]) == ("café", ["un café crème", "à demain"])
+
+
+@pytest.mark.parametrize("good", [1, 3, 100])
+def test_a_binary_line_among_text_costs_only_itself_and_no_notice(good, caplog):
+    around = b"I saw the man\n" * good
+    data = around + b"a\0\xff b\n" + "café\nthé\n".encode() + around
+    found = [
+        line.problem is None
+        for line in lines_of(io.BytesIO(data), f"{good}.txt")
+        if line is not PAUSE
+    ]
+    assert found == [True] * good + [False] + [True] * (2 + good)
+    assert not caplog.records
+
+
 def test_bad_bytes_in_a_named_or_wide_encoding():
     assert texts(io.BytesIO(b"\xe9\n\x81\nb"), "cp1252") == ["é", None, "b"]
     lone = "a\n\ud800x\nb".encode("utf-16", "surrogatepass")
