@@ -1,23 +1,16 @@
 """What each symbol of a grammar can derive, and with how much weight."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
-from attrs import frozen
 
 from pcfgc.arrays import Bools, Floats, Ints, log_product_by, log_sum_by, offsets_of, row_of
 from pcfgc.hypergraph import Hypergraph, components, reachable
-
-if TYPE_CHECKING:
-    from pcfgc.grammar import Grammar
+from pcfgc.views import View
 
 
-@frozen(eq=False)
-class Analysis:
+class Analysis(View):
     """Arrays with an entry for each symbol, unless the name says rules. Weights are logarithms."""
-
-    grammar: "Grammar"
 
     @cached_property
     def child_rules(self) -> Ints:

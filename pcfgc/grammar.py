@@ -110,12 +110,16 @@ class Grammar:
         return {self.symbols[symbol].name: symbol for symbol in ids}
 
     @cached_property
-    def analysis(self) -> Analysis:
-        return Analysis(self)
+    def _known(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {}, {}
 
-    @cached_property
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(self, self._known[0])
+
+    @property
     def properties(self) -> Properties:
-        return Properties(self)
+        return Properties(self, self._known[1])
 
     @property
     def weights(self) -> Floats:

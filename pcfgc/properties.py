@@ -1,23 +1,18 @@
 """The shapes that a backend may need of a grammar. Each is computed, never claimed."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
-from attrs import frozen
 
-if TYPE_CHECKING:
-    from pcfgc.grammar import Grammar
+from pcfgc.views import View
 
 Property = Literal[
     "trim", "lifted", "binary", "epsilon_free", "unit_acyclic", "unit_free", "cnf", "proper"
 ]
 
 
-@frozen(eq=False)
-class Properties:
-    grammar: "Grammar"
-
+class Properties(View):
     def __contains__(self, name: Property) -> bool:
         return bool(getattr(self, name))
 

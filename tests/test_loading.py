@@ -1,9 +1,11 @@
 import unicodedata
+import weakref
 
 import pytest
 from pytest import approx
 
 import pcfgc
+from pcfgc.bulk import collector_paused
 from pcfgc.loading import save
 from pcfgc.plugin import Format, hookimpl
 from tests.formats.samples import (
@@ -149,3 +151,12 @@ def test_a_plugins_format_is_chosen_by_extension(tmp_path):
     save(pcfgc.loads('S -> "ab"'), tmp_path / "g.back", plugins=plugins)
     assert '"ba"' in (tmp_path / "g.back").read_text()
     assert rules_of(pcfgc.load(tmp_path / "g.back", plugins=plugins)) == {'S -> "ab"': 1}
+
+
+def test_a_dropped_grammar_is_freed_without_the_collector():
+    with collector_paused():
+        grammar = pcfgc.load("cycles")
+        assert pcfgc.compile(grammar).properties.cnf
+        dropped = weakref.ref(grammar)
+        del grammar
+        assert dropped() is None

@@ -119,7 +119,8 @@ def _unfold(
                 if 0 <= child < LEAF:
                     low, high = room.ways[way, 3 * side + 2], room.ways[way, 3 * side + 3]
                     key = (child * (length + 1) + low) * (length + 1) + high
-                    row = table_default(room.table, key, met)
+                    # One derivation meets no item twice, and a large table misses the cache.
+                    row = met if k == 1 else table_default(room.table, key, met)
                     if row == met:
                         found[row, 0], found[row, 1], found[row, 2] = child, low, high
                         found[row, 3] = -1
@@ -197,7 +198,7 @@ class Unfolder:
                 min(size, 2**22),
             )
             room = _Room(
-                empty_table(nodes),
+                empty_table(0 if k == 1 else nodes),
                 np.empty((nodes, 4), np.int64),
                 np.empty((nodes, 2), np.int64),
                 np.empty((size, 3), np.int64),

@@ -31,7 +31,8 @@ class Epsilon(Pass):
         affected = grammar.arity == 0
         affected[facts.child_rules[facts.nullable[grammar.rhs]]] = True
         rules = new.take(affected)
-        choices = [_choices(grammar, rule, empty) for rule in rules]
+        nonempty = facts.nonempty.tolist()
+        choices = [_choices(rule, empty, nonempty) for rule in rules]
         _refuse_explosion(grammar, rules, choices)
 
         for rule, options in zip(rules, choices, strict=True):
@@ -53,13 +54,13 @@ class Epsilon(Pass):
         return new.finish()
 
 
-def _choices(grammar: Grammar, rule: Rule, empty: Mapping[int, Helper]) -> list[list[Part]]:
+def _choices(rule: Rule, empty: Mapping[int, Helper], nonempty: list[bool]) -> list[list[Part]]:
     """For each symbol of the rule, whether it may stay and whether it may go."""
     choices: list[list[Part]] = []
     for symbol in rule.rhs:
         if symbol not in empty:
             choices.append([CHILD])
-        elif grammar.analysis.nonempty[symbol]:
+        elif nonempty[symbol]:
             choices.append([CHILD, empty[symbol]])
         else:
             choices.append([empty[symbol]])
