@@ -99,9 +99,18 @@ def _load(_: Any, array: Any, slot: Any) -> Any:
     return _typed(vector := _VECTOR_OF[array.dtype], (array, types.int64), emit)
 
 
+class _WholeStore(ir.StoreInstr):  # type: ignore[misc]
+    """Volatile, or LLVM 22 masks out the lanes that keep their value: many times slower on AMD."""
+
+    def descr(self, buffer: list[str]) -> None:
+        super().descr(buffer)
+        buffer[-1] = buffer[-1].replace("store", "store volatile", 1)
+
+
 def _store(_: Any, array: Any, slot: Any, vector: Any) -> Any:
     def emit(builder: Any, data: Any, slot: Any, vector: Any) -> None:
-        builder.store(vector, _address(builder, data, slot, vector.type), align=4)
+        address = _address(builder, data, slot, vector.type)
+        builder.store(vector, address, align=4).__class__ = _WholeStore
 
     return _typed(types.void, (array, types.int64, _VECTOR_OF[array.dtype]), emit)
 

@@ -51,6 +51,17 @@ def wsj_inside(scale, folder):
     return Job("200 sentences", each(*wsj(), lambda result: result.inside), command, peers)
 
 
+def compiled_for(processor, job, scale, folder):
+    """The yardstick too is compiled for that processor."""
+    os.environ.update(NUMBA_CPU_NAME=processor, NUMBA_CPU_FEATURES="")
+    return job(scale, folder)
+
+
+for name, job in [("best trees", wsj_best), ("sentence weights", wsj_inside)]:
+    for vectors, processor in [("AVX2", "haswell"), ("SSE2", "generic")]:
+        row(f"wsj, {name}, {vectors} only", (1,))(functools.partial(compiled_for, processor, job))
+
+
 @row("wsj, pruned-cyk", scales=(1, 40))
 def wsj_pruned(shortest, folder):
     parser, sentences = wsj("pruned-cyk")

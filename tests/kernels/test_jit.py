@@ -1,4 +1,5 @@
 import os
+import platform
 import subprocess
 import sys
 
@@ -108,3 +109,20 @@ def test_compiling_is_announced_once_and_again_after_a_helper_changes(tmp_path):
     assert [run(), run()] == [("2\n", True), ("2\n", False)]
     (tmp_path / "helpers.py").write_text("def step(x):\n    return x + 10\n")
     assert run() == ("11\n", True)
+
+
+@pytest.mark.skipif(platform.machine().lower() not in {"x86_64", "amd64"}, reason="reads x86 code")
+def test_a_running_maximum_is_stored_whole_under_avx2():
+    code = """
+from numba import float32, njit
+from pcfgc.kernels.intrinsics import lanes_max, load, store
+
+@njit((float32[::1], float32[::1]))
+def raise_to(best, new):
+    store(best, 0, lanes_max(load(best, 0), load(new, 0)))
+
+code = raise_to.inspect_asm(raise_to.signatures[0])
+assert "vmaxps" in code and "vmaskmov" not in code, code
+"""
+    environment = os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
