@@ -1,7 +1,6 @@
 """A grammar as the kernels want it."""
 
 import math
-import threading
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from pcfgc.arrays import Floats, Ints, distinct, floats, group_by, max_by, row_of
 from pcfgc.hypergraph import reachable
+from pcfgc.kernels.per_thread import PerThread
 from pcfgc.plugin import Grammar
 from pcfgc_cyk.estimates import Estimates, estimate
 from pcfgc_cyk.fill import EXACT, SAFE
@@ -34,7 +34,7 @@ class Engine:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self.loans = threading.local()
+        self.loans = PerThread()
         self.spare_workspaces: list[Any] = []
         self.room = 4
         """For each token, the room that best derivations have needed so far."""

@@ -96,9 +96,9 @@ class Workspace:
         needed = chart_bytes(engine, length)
         if needed > memory_limit or count_columns(length) * engine.entries >= 2**32:
             raise _refusal(length, needed, f"past the memory limit of {memory_limit >> 20:,} MiB")
-        loan = getattr(engine.loans, "own", None)
+        loan = engine.loans.own.get("loan")
         if loan is None:
-            loan = engine.loans.own = _Loan(engine.spare_workspaces)
+            loan = engine.loans.own["loan"] = _Loan(engine.spare_workspaces)
         if not loan.held or length > loan.held[0].capacity:
             loan.held.clear()
             is_roomy = chart_bytes(engine, 2 * length + 32) <= min(memory_limit, _ROOMY_BYTES)

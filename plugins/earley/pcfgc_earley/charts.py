@@ -96,18 +96,18 @@ class EarleyChart(Chart):
         """Reading restores the items that chains passed over, which may take larger sets."""
         while (answer := read(chart := self._best())) is None:
             self._least_rows = more_rows(chart.sets, 2, self.memory_limit)
-            self._engine.latest.best = None
+            self._engine.latest.own["best"] = None
         self._has_parsed = True
         return answer
 
     def _best(self, budget: float = math.inf) -> Filled:
-        latest = getattr(self._engine.latest, "best", None)
+        latest = self._engine.latest.own.get("best")
         if latest and latest[0] is self.lattice:
             return latest[1]  # type: ignore[no-any-return]
-        self._engine.latest.best = latest = None
+        self._engine.latest.own["best"] = latest = None
         chart = self._fill(budget=budget)
         if chart.sets.counts[POSITION] > self.lattice.length:
-            self._engine.latest.best = (self.lattice, chart)
+            self._engine.latest.own["best"] = (self.lattice, chart)
         return chart
 
     def _fill(self, **how: Any) -> Filled:

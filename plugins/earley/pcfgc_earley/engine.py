@@ -1,12 +1,12 @@
 """A grammar as the kernels want it."""
 
 import math
-import threading
 from functools import cached_property
 
 import numpy as np
 
 from pcfgc.arrays import Floats, Ints, group_by
+from pcfgc.kernels.per_thread import PerThread
 from pcfgc.plugin import Grammar
 from pcfgc_earley.layout import Tables, Weights
 
@@ -21,7 +21,7 @@ class Engine:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self.latest = threading.local()
+        self.latest = PerThread()
         """Each thread's scratch, and its last sets, which the next query probably wants too."""
         self.last_size = (1, 4)
         """The last sentence's length and rows, from which to guess the room for the next."""

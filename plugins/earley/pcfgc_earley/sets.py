@@ -52,7 +52,7 @@ def fill_sets(
             goal = float(min(allowed, counts[STEPS] + max(min(counts[STEPS], _STEPS_A_CALL), 1e5)))
             has_room = (SUM if summing else BEST)(steps + 10 * counts[STEPS], *given, goal)
         if has_room:
-            engine.latest.scratch = (scratch, counts[STAMP])
+            engine.latest.own["scratch"] = (scratch, counts[STAMP])
             engine.last_size = (length + 1, max(counts[ITEMS], counts[WAITERS], 3 * length))
             restored = empty_table(int(min(counts[PASSED], rows - counts[ITEMS])))
             return Filled(tables, weights, arcs, sets._replace(restored=restored))
@@ -89,7 +89,7 @@ def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch, Pe
     symbols, rules = engine.tables.symbols, len(engine.tables.parent)
     counts = np.zeros(STAMP + 1, np.int64)
     # Taken out while in use, so that an interrupted fill leaves no stale mark behind.
-    if kept := vars(engine.latest).pop("scratch", None):
+    if kept := engine.latest.own.pop("scratch", None):
         scratch, counts[STAMP] = kept
     else:
         by_symbol, by_hook = np.zeros((symbols, 4), np.int64), np.zeros((rules, 2), np.int64)
