@@ -124,5 +124,4 @@ def raise_to(best, new):
 code = raise_to.inspect_asm(raise_to.signatures[0])
 assert "vmaxps" in code and "vmaskmov" not in code, code
 """
-    environment = os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
-    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    python(code, NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
