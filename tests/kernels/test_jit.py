@@ -111,6 +111,20 @@ def test_compiling_is_announced_once_and_again_after_a_helper_changes(tmp_path):
     assert run() == ("11\n", True)
 
 
+def test_a_read_only_install_compiles_once_into_the_users_cache(tmp_path):
+    (tmp_path / "kernel.py").write_text("def run(x):\n    return x + 1\n")
+    (tmp_path / "__pycache__").touch()  # unlike a folder's mode, a file in its place stops root too
+    code = "import kernel; from pcfgc.kernels import Kernel; print(Kernel(kernel.run)(1e9, 1))"
+    home = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path / "home"))
+
+    def run():
+        done = python(code, PYTHONPATH=str(tmp_path), PCFGC_JIT="", NUMBA_CACHE_DIR="", **home)
+        return done.stdout, "compiling kernels" in done.stderr
+
+    assert [run(), run()] == [("2\n", True), ("2\n", False)]
+    assert len(list((tmp_path / "home").rglob("*.nbc"))) == 1
+
+
 @pytest.mark.skipif(platform.machine().lower() not in {"x86_64", "amd64"}, reason="reads x86 code")
 def test_a_running_maximum_is_stored_whole_under_avx2():
     code = """
