@@ -1,3 +1,23 @@
-from pcfgc.cli import main
+"""The `pcfgc` program."""
 
-main()
+import os
+import signal
+
+
+def main() -> None:
+    # During the imports there is nothing to save, and Ctrl-C would only print a traceback.
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda number, frame: os._exit(128 + number))
+    # The linear algebra here is small: BLAS threads would only spin beside the parser's own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import numpy  # noqa: F401 (interrupted, its import raises an error of its own)
+
+    from pcfgc import cli
+
+    signal.signal(signal.SIGINT, usual)
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

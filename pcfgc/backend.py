@@ -9,6 +9,7 @@ from pcfgc.arrays import Bools, Floats, Ints
 from pcfgc.components import Component
 from pcfgc.forest import Forest, Item, Marginals, Way
 from pcfgc.grammar import Grammar
+from pcfgc.hypergraph import Count
 from pcfgc.lattice import Lattice
 from pcfgc.properties import Property
 
@@ -77,7 +78,7 @@ class Chart:
         """Expected uses of rules; inside and outside weights for at least the wanted symbols."""
         return self.forest().marginals()
 
-    def small_count(self) -> int | None:
+    def small_count(self) -> Count | None:
         """The number of source derivations, if there is a quicker way to it than the forest."""
         return None
 

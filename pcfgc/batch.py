@@ -14,6 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import attrs
 
 from pcfgc.diagnostics import PcfgcError
+from pcfgc.memory import shared_by
 from pcfgc.pools import Pool, Threads
 
 Input = TypeVar("Input")
@@ -76,7 +77,7 @@ def open_workers(
     if cluster is None and jobs == 1:
         yield Workers(function, None)
     elif cluster is None:
-        with Threads(jobs) as threads:
+        with shared_by(jobs), Threads(jobs) as threads:
             yield Workers(function, threads)
     else:
         from pcfgc.cluster import connect

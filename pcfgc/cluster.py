@@ -1,5 +1,6 @@
 """A Dask cluster as a pool of workers."""
 
+import asyncio
 import contextlib
 import logging
 import pickle
@@ -7,7 +8,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
@@ -47,9 +48,35 @@ def _open_client(cluster: Any) -> Any:
         except ValueError:
             raise PcfgcError(f"{cluster!r} is not an address such as tcp://HOST:8786") from None
     try:
+        if isinstance(cluster, str):
+            with ThreadPoolExecutor(1) as aside:  # a notebook's own thread already runs a loop
+                aside.submit(lambda: asyncio.run(_check_scheduler(cluster))).result()
         return distributed.Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise PcfgcError(f"cannot reach a Dask scheduler at {cluster}: {error}") from None
+
+
+async def _check_scheduler(address: str) -> None:
+    """A Client that meets one of these faults does not name it, and hangs as it closes."""
+    settings = distributed.Security().get_connection_args("client")
+    if address.startswith(("tls:", "wss:")) and settings["ssl_context"] is None:
+        raise PcfgcError(
+            f"{address} needs TLS certificates: set distributed.comm.tls.ca-file, client.cert and "
+            "client.key in Dask's configuration"
+        )
+    if settings["require_encryption"] and not address.startswith(("tls:", "wss:")):
+        raise PcfgcError(f"Dask's configuration requires encryption, which {address} lacks")
+    link = await distributed.comm.connect(address, timeout=CONNECT_SECONDS, **settings)
+    try:
+        await link.write({"op": "versions", "reply": True})
+        theirs = (await link.read())["packages"]["distributed"]
+    finally:
+        await link.close()
+    if theirs != distributed.__version__:
+        raise PcfgcError(
+            f"the scheduler at {address} runs Dask {theirs}, and this machine has "
+            f"{distributed.__version__}: install the same version on both"
+        )
 
 
 class _Shared(distributed.WorkerPlugin):  # type: ignore[misc]

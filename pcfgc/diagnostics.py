@@ -41,6 +41,17 @@ class LimitError(PcfgcError):
     """Input past one of the limits in docs/limits.md."""
 
 
+class PrecisionError(LimitError):
+    """A sum that the rounding of the grammar's weights leaves in doubt."""
+
+    def __str__(self) -> str:
+        return (
+            "the grammar's recursion is so nearly critical that its sums cannot be found within "
+            f"the limit of {self.args[0]:g} on their error; make the weights of the recursive "
+            "rules exactly critical, or lower them"
+        )
+
+
 class PluginError(PcfgcError):
     """A plugin, which the message names, broke its contract."""
 

@@ -48,6 +48,9 @@ class Format(Component):
 
     extensions: ClassVar[tuple[str, ...]] = ()
 
+    companions: ClassVar[tuple[str, ...]] = ()
+    """The suffixes of the other files that `write` makes, to be checked before any work."""
+
     def likeness(self, source: Source) -> float:
         """From 0 to 1, how much the content looks like this format."""
         return 0.0

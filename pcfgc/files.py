@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import os
+import re
 import shutil
 import sys
 import unicodedata
@@ -14,6 +15,8 @@ from typing import BinaryIO
 
 from pcfgc import limits
 from pcfgc.diagnostics import LimitError, PcfgcError
+from pcfgc.guard import note_input, note_output
+from pcfgc.render.escaping import printable
 
 FilePath = str | os.PathLike[str]
 
@@ -69,7 +72,11 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
 
 
 def open_bytes(path: FilePath) -> contextlib.AbstractContextManager[BinaryIO]:
-    return contextlib.nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb")
+    if path == "-":
+        note_input(sys.stdin, "standard input")
+        return contextlib.nullcontext(sys.stdin.buffer)
+    note_input(path, path)
+    return Path(path).open("rb")
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -89,23 +96,67 @@ def read_text(path: FilePath, encoding: str | None = None) -> str:
     return decode(read_bytes(path), str(path), encoding)
 
 
-def refuse_protected(path: FilePath) -> None:
-    """Replacing a file needs only its folder's permission, and so would ignore the file's own."""
-    if Path(path).is_file() and not Path(path).stat().st_mode & 0o222:
-        raise PcfgcError(f"cannot write {path}: it is read-only")
+def is_stream(path: FilePath) -> bool:
+    """A device, a pipe or an open descriptor, as opposed to a file that can be replaced."""
+    exists = os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a name too long)
+    return exists and (not Path(path).is_file() or _descriptor(Path(path)) is not None)
+
+
+def open_stream(path: FilePath) -> BinaryIO:
+    """Opening /dev/stdout anew would empty the file that the shell has put behind it."""
+    descriptor = _descriptor(Path(path))
+    return Path(path).open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb")
+
+
+def _descriptor(path: Path) -> int | None:
+    """For a name that exists, such as /dev/stdout or /dev/fd/3."""
+    while not re.fullmatch(
+        rf"/dev/fd|/proc/{os.getpid()}(/task/\d+)?/fd", str(path.parent.resolve())
+    ):
+        if not path.is_symlink():
+            return None
+        path = path.parent / path.readlink()
+    return int(path.name)
+
+
+@contextlib.contextmanager
+def writing_to(name: object) -> Iterator[None]:
+    """Names the file in an error such as a full disk."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise PcfgcError(f"cannot write {name}: {error.strerror}") from None
+
+
+def claim_output(path: FilePath) -> None:
+    """Refuses now whatever would keep the file from being written later."""
+    note_output(path, path)
+    with writing_to(path):
+        target = Path(path)
+        if target.is_dir():
+            raise PcfgcError(f"cannot write {path}: it is a folder")
+        if is_stream(path):
+            return
+        # Replacing a file needs only its folder's permission, and so would ignore the file's own.
+        if target.exists() and not target.stat().st_mode & 0o222:
+            raise PcfgcError(f"cannot write {path}: it is read-only")
+        folder = Path(os.path.realpath(target)).parent
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise PcfgcError(f"cannot write {path}: its folder is missing or read-only")
 
 
 @contextlib.contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once the block has ended without an error."""
-    target = Path(path)
-    try:
-        if target.exists() and not target.is_file():
-            with target.open("wb") as device:
+    claim_output(path)
+    with writing_to(path):
+        if is_stream(path):
+            with open_stream(path) as device:
                 yield device
             return
-        refuse_protected(path)
-        target = target.resolve()
+        target = Path(os.path.realpath(path))
         draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
         try:
             with draft.open("xb") as file:
@@ -117,12 +168,15 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise PcfgcError(f"cannot write {path}: {error.strerror}") from None
 
 
 def write_file(path: FilePath, content: str | bytes) -> None:
     with replacing(path) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+        write_content(file, content)
+
+
+def write_content(file: BinaryIO, content: str | bytes) -> None:
+    """A file or a pipe gets the words as they are. A terminal must not obey them."""
+    if isinstance(content, str):
+        content = (printable(content) if file.isatty() else content).encode()
+    file.write(content)

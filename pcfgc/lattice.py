@@ -10,6 +10,7 @@ from attrs import define
 
 from pcfgc.arrays import Floats, Ints, floats, ints, offsets_of
 from pcfgc.kernels.lanes import log_add
+from pcfgc.tree import Phrase
 
 
 class Arc(NamedTuple):
@@ -56,7 +57,10 @@ class Lattice:
                 merged[arc[:3]] = arc
         columns = list(zip(*sorted(merged.values()), strict=True)) or [()] * 5
         starts, ends, terminals, weights, texts = columns
-        return cls(length, ints(starts), ints(ends), ints(terminals), floats(weights), texts)
+        leaves = [
+            Phrase.of(t, end - start) for start, end, t in zip(starts, ends, texts, strict=True)
+        ]
+        return cls(length, ints(starts), ints(ends), ints(terminals), floats(weights), leaves)
 
     @classmethod
     def joined(cls, lattices: Sequence["Lattice"]) -> "Lattice":

@@ -7,7 +7,7 @@ from pcfgc.bulk import collector_paused
 from pcfgc.checks.errors import require_meaning
 from pcfgc.diagnostics import PcfgcError, PluginError
 from pcfgc.extensions import Format, Source
-from pcfgc.files import FilePath, read_bytes, replacing
+from pcfgc.files import FilePath, read_bytes, replacing, write_content
 from pcfgc.grammar import Grammar
 from pcfgc.registry import Catalogue, Plugins
 from pcfgc.spelling import nearest
@@ -129,7 +129,7 @@ def save(
     with ExitStack() as drafts:  # no file is replaced until all are written
         for suffix, content in contents.items():
             draft = drafts.enter_context(replacing(f"{Path(path)}{suffix}"))
-            draft.write(content.encode() if isinstance(content, str) else content)
+            write_content(draft, content)
 
 
 def dumps(grammar: Grammar, format: str = "pcfg", *, plugins: Plugins | None = None) -> str:

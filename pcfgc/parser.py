@@ -6,9 +6,9 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+from attrs import evolve
 from numpy.typing import ArrayLike
 
-from pcfgc import limits
 from pcfgc.arrays import Ints
 from pcfgc.auto import Auto
 from pcfgc.backend import Backend, Best, Chart
@@ -19,6 +19,7 @@ from pcfgc.extensions import Pass
 from pcfgc.files import composed
 from pcfgc.grammar import Grammar
 from pcfgc.lattice import Lattice
+from pcfgc.memory import memory_budget
 from pcfgc.origins import Derived
 from pcfgc.pipeline import CHART_NEEDS, Passes, compile, resolve_passes, supply
 from pcfgc.queries.derivations import Derivations
@@ -27,6 +28,7 @@ from pcfgc.queries.trees import TreeMaker
 from pcfgc.registry import Plugins
 from pcfgc.result import Result
 from pcfgc.scanner import Scanner, Tagged, Token, are_words, with_given_tags
+from pcfgc.tolls import with_finite_mass
 
 if TYPE_CHECKING:
     from pcfgc.queries.spans import Spans
@@ -39,7 +41,8 @@ class Parser:
     """Safe to share between threads, and to send to another process.
 
     `passes` run first; then the pipeline supplies whatever else the backend needs. `options` go to
-    the backend. `memory_limit` is in bytes, for one sentence's chart.
+    the backend. `memory_limit` is in bytes, for one sentence's chart; by default it follows the
+    machine's memory.
     """
 
     def __init__(
@@ -49,7 +52,7 @@ class Parser:
         passes: Passes = (),
         *,
         plugins: Plugins | None = None,
-        memory_limit: int = limits.CHART_BYTES,
+        memory_limit: int | None = None,
         **options: Any,
     ) -> None:
         self.grammar = grammar
@@ -61,7 +64,10 @@ class Parser:
         self.source_rules = len(grammar.source)
         if not all(step.keeps_weights for step in self.passes):
             require_meaning(self._given)
-        self.compiled = supply(self._given, self.backend.needs, self.plugins)
+        ready, self._toll = self._given, 0.0
+        if "proper" in self.backend.needs:
+            ready, self._toll = with_finite_mass(ready)
+        self.compiled = supply(ready, self.backend.needs, self.plugins)
         if not _surely_converges(self.compiled):
             require_meaning(self._given)  # loading checks too, but weights may have changed since
         self.scanner = Scanner(grammar, self.plugins)
@@ -136,6 +142,7 @@ class Parser:
             "source_rules",
             "scanner",
             "tree_maker",
+            "_toll",
         )
         vars(parser).update({name: getattr(self, name) for name in kept})
         parser.compiled = self.compiled.with_weights(weights)
@@ -145,22 +152,26 @@ class Parser:
 
     def charts(self, lattice: Lattice, threads: int = 1) -> list[Chart]:
         """The backend's chart or, under `auto`, one to choose from for each backend."""
-        backend = self.backend
+        backend, lattice = self.backend, self._refunded(lattice)
         if isinstance(backend, Auto):
             charts = self._ask(backend.charts, lattice)
         else:
             charts = [self._ask(backend.chart, lattice)]
             charts[0].backend = backend.name
         for chart in charts:
-            chart.threads, chart.memory_limit = threads, self.memory_limit
+            chart.threads, chart.memory_limit = threads, memory_budget(self.memory_limit)
         return charts
 
     @cached_property
     def batch_costs(self) -> Sequence[float]:
-        return self._ask(self.backend.batch_costs, self.memory_limit)
+        return self._ask(self.backend.batch_costs, memory_budget(self.memory_limit))
 
     def best_of_each(self, lattice: Lattice, cuts: Ints) -> Best:
-        return self._ask(self.backend.best_of_each, lattice, cuts, self.memory_limit)
+        limit = memory_budget(self.memory_limit)
+        return self._ask(self.backend.best_of_each, self._refunded(lattice), cuts, limit)
+
+    def _refunded(self, lattice: Lattice) -> Lattice:
+        return evolve(lattice, weights=lattice.weights + self._toll) if self._toll else lattice
 
     def _ask(self, method: Callable[..., Answer], *arguments: object) -> Answer:
         try:
@@ -201,6 +212,11 @@ class Parser:
             return self
         backend = self.backend if set(self.backend.needs) == set(CHART_NEEDS) else Auto()
         return self._sibling(last_reweighted(self.compiled), backend, ())
+
+    @cached_property
+    def automatic(self) -> "Parser":
+        """A parser for the same grammar under `auto`."""
+        return self if isinstance(self.backend, Auto) else self._sibling(self._given, Auto(), ())
 
     @cached_property
     def _for_tags(self) -> "Parser":

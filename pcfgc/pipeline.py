@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from attrs import evolve
 
@@ -81,6 +81,11 @@ def supply(
     return grammar
 
 
+def was_supplied(stage: Grammar, need: Property) -> bool:
+    """Whether a stage is the output of the pass that `supply` runs for this property."""
+    return isinstance(stage.origin, Derived) and stage.origin.made_by == _SUPPLIERS[need]
+
+
 def resolve_passes(passes: Passes, plugins: Plugins | None = None) -> list[Pass]:
     """Pass objects from text, classes or objects. A wrong name fails before anything runs."""
     resolved: list[Pass] = []
@@ -96,6 +101,12 @@ def resolve_passes(passes: Passes, plugins: Plugins | None = None) -> list[Pass]
 
 
 def run_pass(step: Pass, grammar: Grammar) -> Grammar:
+    promises = (step.ensures,) if isinstance(step.ensures, str) else step.ensures
+    if unknown := [promise for promise in promises if promise not in get_args(Property)]:
+        raise PluginError(
+            f"the pass {step.name} ensures {unknown[0]!r}, which is no property; "
+            f"there are: {', '.join(get_args(Property))}"
+        )
     try:
         with collector_paused():
             result = step.apply(grammar)
@@ -111,7 +122,7 @@ def run_pass(step: Pass, grammar: Grammar) -> Grammar:
         if flaw := _flaw_in_output(result, grammar, step.proofread):
             raise PluginError(f"the pass {step.name} returned a malformed grammar: {flaw}")
         result = _signed(result, grammar, step)
-    for promise in step.ensures:
+    for promise in promises:
         if promise not in result.properties:
             raise PluginError(f"the pass {step.name} returned a grammar that is not {promise}")
     return result

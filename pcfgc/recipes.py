@@ -6,7 +6,6 @@ another node, to be expanded by one of its own recipes. A pass's origins and a p
 have this form, so one routine restores trees through any stack of them.
 """
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from attrs import frozen
 
 from pcfgc.arrays import Floats, Ints, log_product_by, offsets_of, row_of, sum_by
 from pcfgc.hypergraph import Count, Hypergraph
+from pcfgc.hypergraph.counts import multiply
 
 # A part is a rule r >= 0, the leaf LEAF + arc, CHILD, or the node v as NODE - v.
 LEAF = 1 << 40
@@ -67,8 +67,7 @@ class Recipes:
         ways: list[Count] = (self.factors > -np.inf).astype(int).tolist()
         for recipe, rule in zip(recipes.tolist(), rules.tolist(), strict=True):
             if (count := rule_counts[rule]) != 1:
-                both = (ways[recipe], count)
-                ways[recipe] = 0 if 0 in both else math.inf if math.inf in both else math.prod(both)
+                ways[recipe] = multiply(ways[recipe], count)
         return self.graph.count(ways, order)
 
     def rule_uses(self, recipe_uses: Floats, rules: int) -> Floats:

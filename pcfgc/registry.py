@@ -18,6 +18,7 @@ from pcfgc.backend import Backend
 from pcfgc.components import Component, parse_calls
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.extensions import Format, Pass, Tagger, Tokenizer
+from pcfgc.guard import note_input
 from pcfgc.spelling import nearest
 
 Offer = TypeVar("Offer", bound=Component)
@@ -77,6 +78,7 @@ class Plugins:
             if isinstance(plugin, str | os.PathLike):
                 if not Path(plugin).is_file():
                     raise PcfgcError(f"there is no plugin file {plugin}")
+                note_input(plugin, plugin)
                 self._register(
                     str(plugin), str(plugin), partial(_file_offers, Path(plugin).resolve())
                 )

@@ -13,6 +13,7 @@ from pcfgc.bulk import collector_paused, records
 from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
 from pcfgc.lattice import Lattice
+from pcfgc.memory import memory_budget
 from pcfgc.queries.counting import count_derivations
 from pcfgc.queries.parses import Parse, ranked_parses
 from pcfgc.queries.together import batch_cost, find_best
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from pcfgc.parser import Parser
 
 Value = TypeVar("Value")
+Posteriors = dict[tuple[str, int, int], float]
+"""By label, start and end."""
+
+_BYTES_A_POSTERIOR = 300
 
 
 class _lazy(Generic[Value]):
@@ -133,7 +138,9 @@ class Result:
     @_lazy
     def count(self) -> Count:
         """The number of derivations: an exact integer, or `math.inf`."""
-        return count_derivations(self.chart.exhaustive())
+        return count_derivations(
+            self.chart.exhaustive(), lambda: self.parser.automatic.charts(self.lattice, self._jobs)
+        )
 
     def rule_uses(self) -> Floats:
         """Expected uses of each rule of `parser.compiled`. Sum these, then call `source_uses`."""
@@ -161,9 +168,19 @@ class Result:
         )
 
     @_lazy
-    def posteriors(self) -> dict[Constituent, float]:
+    def posteriors(self) -> Posteriors:
         """For each label and non-empty span, the probability that the tree has such a node."""
+        return self.posteriors_above(0.0)
+
+    def posteriors_above(self, floor: float) -> Posteriors:
+        """Those of at least this probability. A treebank grammar has far more of less than 1e-4."""
         labels, rows, chances = self.span_table
+        rows, chances = rows[chances >= floor], chances[chances >= floor]
+        if len(rows) * _BYTES_A_POSTERIOR > (limit := memory_budget(self.parser.memory_limit)):
+            raise LimitError(
+                f"{len(rows):,} posteriors are past the memory limit of {limit >> 20:,} MiB; "
+                "ask for those above a floor"
+            )
         numbers, starts, ends = rows.T.tolist()
         with collector_paused():
             named = zip(map(labels.__getitem__, numbers), starts, ends, strict=True)

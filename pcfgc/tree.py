@@ -17,6 +17,20 @@ class Constituent(NamedTuple):
     end: int
 
 
+class Phrase(str):
+    """A leaf that covers several tokens."""
+
+    width: int
+
+    @classmethod
+    def of(cls, text: str, width: int) -> str:
+        if width == 1:
+            return str(text)
+        phrase = cls(text)
+        phrase.width = width
+        return phrase
+
+
 class Tree:
     """A label over subtrees and words. Trees share subtrees, so treat them as immutable.
 
@@ -65,7 +79,7 @@ class Tree:
         return (event for event in self.events() if isinstance(event, Tree))
 
     def constituents(self) -> list[Constituent]:
-        """Every node's label and span, in leaves; children first."""
+        """Every node's label and span, in tokens; children first."""
         found, opened, position = [], [], 0
         for event in self.events():
             if isinstance(event, Tree):
@@ -73,7 +87,7 @@ class Tree:
             elif event is None:
                 found.append(Constituent(*opened.pop(), position))
             else:
-                position += 1
+                position += event.width if isinstance(event, Phrase) else 1
         return found
 
     def with_symbols(self) -> "Tree":
@@ -137,9 +151,9 @@ class Tree:
                 rest = opened.pop()
         text = "".join(pieces)[1:]
         # One look at the whole is cheaper than one at each word, and few trees need escapes.
-        if text.count("(") == text.count(")") == nodes and text.isprintable():
-            return text
-        return "".join(map(_escaped, self.events()))[1:]
+        if not (text.count("(") == text.count(")") == nodes and text.isprintable()):
+            text = "".join(map(_escaped, self.events()))[1:]
+        return text.replace("\\)", "\\ )")  # NLTK would take that bracket for an escaped one
 
     def _repr_svg_(self) -> str | None:
         from pcfgc.render.svg import tree_svg

@@ -16,6 +16,7 @@ import pcfgc
 from pcfgc.batch import ordered_map
 from pcfgc.cli.output import Stream
 from pcfgc.training import train
+from tests.cli.processes import running
 
 distributed = pytest.importorskip("distributed")
 
@@ -142,3 +143,29 @@ def test_without_dask_the_message_gives_the_command(run, monkeypatch):
     monkeypatch.delitem(sys.modules, "pcfgc.cluster", raising=False)
     done = run("parse", "cycles", "yes", "--cluster", "tcp://127.0.0.1:1")
     assert (done.exit_code, 'pip install "pcfgc[dask]"' in done.stderr) == (2, True)
+
+
+def test_tls_without_certificates_is_named(run):
+    done = run("parse", "cycles", "yes", "--cluster", "tls://127.0.0.1:1")
+    assert (done.exit_code, done.stderr.count("\n")) == (2, 1)
+    assert "needs TLS certificates" in done.stderr
+
+
+def test_another_version_of_dask_is_named(run, client, monkeypatch):
+    theirs = distributed.__version__
+    monkeypatch.setattr(distributed, "__version__", "2020.1.0")
+    done = run("parse", "cycles", "yes", "--cluster", client.scheduler.address)
+    assert done.exit_code == 2
+    assert f"runs Dask {theirs}, and this machine has 2020.1.0" in done.stderr
+
+
+def test_sigterm_takes_the_job_off_the_workers(client):
+    def plugins():
+        return str(client.run(lambda dask_worker: list(dask_worker.plugins)))
+
+    with running("parse", "cycles", "--format=jsonl", "--cluster", client.scheduler.address) as job:
+        job.stdin.write(b"yes\n")
+        assert job.stdout.readline() and "pcfgc" in plugins()
+        job.terminate()
+        assert (job.wait(), job.stderr.read()) == (128 + signal.SIGTERM, b"")
+    assert "pcfgc" not in plugins()

@@ -1,7 +1,9 @@
 """Input past each limit is refused, in a process with little memory and little processor time."""
 
+import math
 import multiprocessing
 import os
+import random
 import re
 import sys
 from pathlib import Path
@@ -10,12 +12,11 @@ import numpy as np
 import pytest
 
 import pcfgc
-from pcfgc import limits, lines
+from pcfgc import limits, lines, memory
 from pcfgc.cli import main
 from pcfgc.cli.parse import ParseJob
 from pcfgc.cli.records import Guarded
-from pcfgc.lm import shortest
-from pcfgc.plugin import Rewrite
+from pcfgc.plugin import GrammarBuilder, Rewrite
 from pcfgc.render.answers import Query
 from pcfgc.render.records import write_brackets
 
@@ -42,6 +43,22 @@ def fan(size):
     )
 
 
+def tangle(size):
+    """Left corners so well mixed that eliminating them joins nearly all to all."""
+    rng = random.Random(0)
+    rules = (
+        f'A{n} -> A{rng.randrange(size)} "b" | A{(n + 1) % size} "c" | "a"' for n in range(size)
+    )
+    return "\n".join(rules)
+
+
+def add_many_rules():
+    builder = GrammarBuilder()
+    start = builder.symbol("S")
+    for _ in range(limits.RULES + 1):
+        builder.add(start, ())
+
+
 def store_many_stages():
     grammar = pcfgc.loads(PAIRS)
     for _ in range(101):
@@ -58,7 +75,7 @@ def write_all_trees_for_a_cluster():
 
 
 def list_all_sentences():
-    shortest.LISTING_BYTES = MORE_BYTES // 16  # the real limit is above the cap
+    memory.memory_present = lambda: MORE_BYTES // 4  # the limit follows a small machine
     main(["sample", "g.pcfg", "--shortest", "-n", str(10**9)])
 
 
@@ -104,7 +121,7 @@ CASES = {
     "vertical": ("induce t.mrg -o g.pcfg --vertical 21", {"t.mrg": "(S x)"}, 2, "limit of 20"),
     "line": (PARSE, {"g.pcfg": PAIRS, "in": ("x" * 1024, 2**15)}, 1, "16,777,216 characters"),
     "tokens": (PARSE, {"g.pcfg": PAIRS, "in": ("x ", 2_000_001)}, 1, "2,000,000 tokens"),
-    "cyk": (f"{PARSE} --backend cyk", {"g.pcfg": PAIRS, "in": ("x ", 100_000)}, 1, "8,192 MiB"),
+    "cyk": (f"{PARSE} --backend cyk", {"g.pcfg": PAIRS, "in": ("x ", 100_000)}, 1, "memory limit"),
     "earley": (
         f"{PARSE} --backend earley --memory-limit 1",
         {"g.pcfg": PAIRS, "in": ("x ", 1000)},
@@ -112,7 +129,7 @@ CASES = {
         "limit of 1 MiB",
     ),
     "forest": (
-        f"{PARSE} --backend cyk --count --memory-limit 8",
+        f"{PARSE} --backend cyk --all --memory-limit 8",
         {"g.pcfg": PAIRS, "in": ("x ", 200)},
         1,
         "limit of 8 MiB",
@@ -152,6 +169,63 @@ CASES = {
         {"g.pcfg": PAIRS, "in": ("x ", 199)},
         1,
         "20,000 states",
+    ),
+    "lexicon": (
+        "check g.bitpar",
+        {"g.bitpar": "1 S A A", "g.bitpar.lex": limits.FILE_BYTES + 1},
+        2,
+        "256 MiB",
+    ),
+    "jsgf imports": (
+        "check g0.gram",
+        {
+            f"g{n}.gram": f"#JSGF V1.0; grammar g{n}; import <g{n + 1}.*>; public <s{n}> = x;"
+            for n in range(110)
+        },
+        2,
+        "more than 100 imports",
+    ),
+    "templates": (
+        "check g.lark",
+        {"g.lark": 'start: t{"a"}\nt{x}: x | t{t{x}}'},
+        2,
+        "100,000 symbols",
+    ),
+    "errors": ("check g.pcfg --all", {"g.pcfg": ("S -> (\n", 10**5)}, 2, "error[limit]"),
+    "escaped repeats": ("check g.pcfg", {"g.pcfg": r'S -> re"\d{100000000}"'}, 2, "100,000"),
+    "source rules": (add_many_rules, {}, 2, "5,000,000 rules"),
+    "digits": (
+        "parse g.pcfg -i in --count",
+        {"g.pcfg": doubling(40) + " | B\nB -> ε", "in": "\n"},
+        1,
+        "100,000 digits",
+    ),
+    "left corners": ("surprisal g.pcfg a", {"g.pcfg": tangle(10_000)}, 2, "1,000,000,000 steps"),
+    "sampled tree": ("sample g.pcfg --trees", {"g.pcfg": doubling(30)}, 2, "4,194,304"),
+    "length steps": (
+        "sample g.pcfg --length 1000000",
+        {"g.pcfg": PAIRS},
+        2,
+        "50,000,000,000 steps",
+    ),
+    "repair memory": (
+        "correct g.pcfg -i in --memory-limit 1",
+        {"g.pcfg": PAIRS, "in": ("y ", 900)},
+        1,
+        "for a repair",
+    ),
+    # Below the limits, the job is done within the same caps.
+    "large count": (
+        f"{PARSE} --count",
+        {"g.pcfg": PAIRS, "in": ("x ", 600)},
+        0,
+        f" {math.comb(1198, 599) // 600} trees",
+    ),
+    "long ring": (
+        "parse g.pcfg x --posteriors",
+        {"g.pcfg": "\n".join(f'A{n} -> A{(n + 1) % 3000} | "x"' for n in range(3000))},
+        0,
+        "posterior 0.25  A2",
     ),
     "stages": (store_many_stages, {}, 2, "100 stages"),
     "record": (write_all_trees_for_a_cluster, {}, 2, "67,108,864 characters"),
@@ -198,5 +272,6 @@ def test_the_manual_states_each_limit():
     page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
     stated = set(re.findall(r"\d[\d,]*\d|\d", page))
     values = {name: value for name, value in vars(limits).items() if name.isupper()}
+    assert f"{values.pop('RELATIVE_ERROR'):f}" in page
     for name, value in (values | {"LINE_CHARACTERS": lines.LINE_CHARACTERS}).items():
         assert f"{int(value) >> (20 if name.endswith('BYTES') else 0):,}" in stated, name

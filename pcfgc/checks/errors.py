@@ -1,5 +1,6 @@
 """The faults that leave a grammar without a meaning. Loading refuses these."""
 
+import contextlib
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from pcfgc.checks.cycles import Cycles
 from pcfgc.checks.places import Definitions, once_a_place
 from pcfgc.checks.undefined import is_undefined, undefined_symbols
-from pcfgc.diagnostics import Diagnostic, GrammarError
+from pcfgc.diagnostics import Diagnostic, GrammarError, PrecisionError
 from pcfgc.grammar import Grammar
 from pcfgc.spelling import nearest
 
@@ -31,7 +32,8 @@ def find_errors(places: Definitions) -> Iterator[Diagnostic]:
     grammar = places.grammar
     start = places.name(grammar.start)
     if grammar.analysis.productive[grammar.start]:
-        yield from Cycles(places).errors()
+        with contextlib.suppress(PrecisionError):  # left to the questions that need those sums
+            yield from Cycles(places).errors()
     elif grammar.start < len(grammar.source.symbols) and not places.is_defined[grammar.start]:
         known = list(map(places.name, places.in_order(places.is_defined)))
         near = nearest(start, known)

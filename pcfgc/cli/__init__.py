@@ -10,7 +10,10 @@ from typing import Any
 
 import click
 
+from pcfgc.cli.report import report, say
+from pcfgc.cli.stopping import stop_status, unwind_on_signals
 from pcfgc.diagnostics import GrammarError, PcfgcError
+from pcfgc.guard import guarding_inputs, note_output
 from pcfgc.spelling import nearest
 
 _COMMANDS = (
@@ -50,27 +53,37 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from pcfgc.cli.report import report, say
-
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
+            with guarding_inputs():
+                note_output(sys.stdout, "standard output")
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()
         except GrammarError as error:
             report(error.diagnostics)
         except PcfgcError as error:
             say(f"error: {error}")
         except MemoryError:
             say("error: out of memory")
-        except KeyboardInterrupt:
-            ctx.exit(130)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
             ctx.exit(0)
         except OSError as error:
             say(f"error: {error}")
+        except BaseException as error:
+            if status := stop_status(error):
+                ctx.exit(status)
+            raise
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would report it again as it exits
+            _discard_output()
         ctx.exit(2)
+
+
+def _discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -83,8 +96,6 @@ def cli() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # The linear algebra here is small: BLAS threads would only spin beside the parser's own.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.set_int_max_str_digits(0)  # counts of trees are exact, however long
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by whoever started the process
@@ -93,4 +104,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="pcfgc: %(message)s")
-    cli(arguments, prog_name="pcfgc")
+    unwind_on_signals()
+    cli(arguments, prog_name="pcfgc", windows_expand_args=False)

@@ -5,11 +5,10 @@ import sys
 import click
 
 from pcfgc.cli.options import GrammarFile, grammar_options
-from pcfgc.cli.output import refuse_overwriting_grammar
+from pcfgc.cli.output import claim_grammar_output, print_text
 from pcfgc.cli.report import wants_colour
 from pcfgc.loading import dumps, save, writer_for
 from pcfgc.pipeline import CNF_PASSES, Step, compile, resolve_passes, supply
-from pcfgc.render.escaping import printable
 
 
 @click.command("compile")
@@ -36,17 +35,16 @@ def command(
     """
     plugins = source.plugins
     writer = writer_for(output, to, plugins)
+    claim_grammar_output(output, writer)
     steps = resolve_passes(CNF_PASSES if passes is None else passes, plugins)
     on_step = _show if show_passes else None
     grammar = source.load()
-    refuse_overwriting_grammar(output)
     if passes is None and writer.name == "pcfgc":
         grammar = supply(grammar, plugins=plugins, on_step=on_step)
     else:
         grammar = compile(grammar, steps, on_step=on_step)
     if output in (None, "-"):
-        text = dumps(grammar, to or "pcfg", plugins=plugins)
-        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+        print_text(dumps(grammar, to or "pcfg", plugins=plugins))
     else:
         save(grammar, output, to, plugins=plugins)
 

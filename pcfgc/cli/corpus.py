@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,19 +12,16 @@ import attrs
 import click
 
 from pcfgc.batch import Pause, Streamed, open_workers
+from pcfgc.cli.journal import describe_run
 from pcfgc.cli.options import Decorator, gathered
-from pcfgc.cli.output import (
-    Output,
-    is_stream,
-    open_stream,
-    refuse_overwriting,
-    refuse_overwriting_grammar,
-)
+from pcfgc.cli.output import Output, streaming
 from pcfgc.cli.progress import Bar
-from pcfgc.cli.records import Begin, Guarded, Job, Record, adopt
+from pcfgc.cli.records import Begin, Guarded, Job, Record
 from pcfgc.cli.report import say
-from pcfgc.cli.resume import ResumableFile, describe_run
+from pcfgc.cli.resume import resumable
 from pcfgc.diagnostics import PcfgcError
+from pcfgc.files import claim_output, is_stream
+from pcfgc.guard import note_input
 from pcfgc.lines import Line, count_lines, line_of_argument, lines_of, open_input
 
 __all__ = ["Corpus", "Job", "Line", "Record", "cluster_option", "corpus_options", "format_option"]
@@ -38,6 +35,18 @@ class Corpus:
     output_file: str | None = None
     resume: bool = False
     cluster: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.resume and self._streams:
+            raise click.UsageError("--resume needs the file to carry on: give -o FILE")
+        if self.output_file is not None and self.output_file != "-":
+            claim_output(self.output_file)
+        if self.input_file not in (None, "-"):
+            note_input(self.input_file, self.input_file)
+
+    @property
+    def _streams(self) -> bool:
+        return self.output_file is None or self.output_file == "-" or is_stream(self.output_file)
 
     @property
     def to_terminal(self) -> bool:
@@ -53,28 +62,23 @@ class Corpus:
         begin: Begin | None = None,
         finish: Callable[[str], str] | None = None,
         refused: Callable[[Line, str], str] = lambda line, reason: "\n",
-        was_ok: Callable[[str], bool] | None = None,
     ) -> NoReturn:
         """Write every record, and exit with status 1 if any was not ok.
 
         `finish` makes the output out of all the records at once. `refused` gives the record of a
-        line that could not be read, or on which the job raised. Where every record is one line,
-        `was_ok` tells from that line whether it was ok, so that `--resume` need not redo it.
+        line that could not be read, or on which the job raised.
         """
-        self._check(can_resume=finish is None)
+        if self.resume and finish:
+            raise click.UsageError("this format is written all at once, and cannot be resumed")
         with contextlib.ExitStack() as stack:
             lines = self._lines(encoding, stack)
-            inputs: Iterable[object] = lines
             output: Output
-            if self.output_file is None or is_stream(self.output_file):
-                output, is_fresh = stack.enter_context(open_stream(self.output_file)), True
+            if self.output_file is None or self._streams:
+                output, is_fresh = stack.enter_context(streaming(self.output_file)), True
             else:
                 run = describe_run(self.input_file, header, footer)
-                file = ResumableFile(self.output_file, run, self.resume)
-                file.skip(lines)
-                output, is_fresh = stack.enter_context(file), file.is_fresh
-                if file.adopts and was_ok:
-                    inputs = adopt(lines, self.output_file, header, was_ok)
+                file = stack.enter_context(resumable(self.output_file, run, self.resume, lines))
+                output, is_fresh = file, file.is_fresh
 
             is_typed = not (self.sentences or self.input_file) and sys.stdin.isatty()
             if is_typed:
@@ -84,7 +88,7 @@ class Corpus:
             workers = stack.enter_context(open_workers(guarded, self.jobs, self.cluster))
             writer = _Writer(output, bar, refused, [] if finish else None)
             writer.write(header if is_fresh else "")
-            for batch in workers.batches(inputs):
+            for batch in workers.batches(lines):
                 for line, outcome in batch:
                     writer.add(line, outcome)
                 output.flush()
@@ -94,14 +98,6 @@ class Corpus:
         if output.failed and not writer.any_ok:
             self._hint()
         click.get_current_context().exit(int(output.failed))
-
-    def _check(self, can_resume: bool) -> None:
-        if self.resume and is_stream(self.output_file):
-            raise click.UsageError("--resume needs the file to carry on: give -o FILE")
-        if self.resume and not can_resume:
-            raise click.UsageError("this format is written all at once, and cannot be resumed")
-        refuse_overwriting(self.input_file, self.output_file)
-        refuse_overwriting_grammar(self.output_file)
 
     def _hint(self) -> None:
         """Slips in the call that would make every sentence fail."""

@@ -1,7 +1,5 @@
 """`pcfgc correct`."""
 
-import json
-
 import attrs
 import click
 
@@ -37,10 +35,6 @@ class CorrectJob:
         return render_correction(correction, self.width) + "\n\n"
 
 
-def _was_grammatical(record: str) -> bool:
-    return bool(json.loads(record)["distance"] == 0)
-
-
 @click.command("correct", cls=WithBackendOptions)
 @grammar_options
 @corpus_options
@@ -52,5 +46,4 @@ def command(source: GrammarFile, corpus: Corpus, settings: ParserSettings, forma
     The exit status is 1 if a sentence needed mending, or was past a limit.
     """
     job = CorrectJob(Corrector(settings.parser(source)), format, terminal_width())
-    was_ok = _was_grammatical if format == "jsonl" else None
-    corpus.run(job, source.encoding, refused=job.refused, was_ok=was_ok)
+    corpus.run(job, source.encoding, refused=job.refused)

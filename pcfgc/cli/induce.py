@@ -1,14 +1,14 @@
 """`pcfgc induce`."""
 
 import sys
-from pathlib import Path
+from glob import glob
 
 import click
 
 from pcfgc.cli.options import gathered
-from pcfgc.cli.output import refuse_overwriting
+from pcfgc.cli.output import claim_grammar_output, print_text
+from pcfgc.loading import writer_for
 from pcfgc.treebank import Induction
-from pcfgc.treebank.reader import read_files
 
 induction_options = gathered(
     "induction",
@@ -47,12 +47,10 @@ induction_options = gathered(
 @induction_options
 def command(treebank: tuple[str, ...], output: str | None, induction: Induction) -> None:
     """Make a grammar from files or folders of bracketed trees."""
-    for path in treebank:
-        refuse_overwriting(path, output)
-        if output and Path(path).resolve() in Path(output).resolve().parents:
-            for name, _ in read_files(path, induction.encoding):
-                refuse_overwriting(name, output)
+    claim_grammar_output(output, writer_for(output))
+    if sys.platform == "win32":  # whose shell leaves that to the program
+        treebank = tuple(file for name in treebank for file in sorted(glob(name)) or [name])  # noqa: PTH207
     if output in (None, "-"):
-        sys.stdout.write(induction.text(treebank))
+        print_text(induction.text(treebank))
     else:
         induction.save(treebank, output)

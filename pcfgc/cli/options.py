@@ -12,7 +12,7 @@ from pcfgc import limits
 from pcfgc.cli.arguments import WithTextArguments
 from pcfgc.cli.report import warn_briefly
 from pcfgc.grammar import Grammar
-from pcfgc.loading import load, locate
+from pcfgc.loading import load
 from pcfgc.parser import Parser
 from pcfgc.registry import Plugins
 
@@ -74,10 +74,7 @@ class GrammarFile:
             plugins=self.plugins,
         )
         warn_briefly(grammar)
-        meta = click.get_current_context().meta
-        meta["grammar"] = grammar  # for --resume
-        parts = () if grammar.written.format == "pcfgc" else grammar.written.files
-        meta["grammar_files"] = [str(locate(self.path)), *(file.name for file in parts)]
+        click.get_current_context().meta["grammar"] = grammar  # for --resume
         return grammar
 
 
@@ -98,7 +95,7 @@ grammar_options = gathered(
 class ParserSettings:
     backend: str
     passes: str
-    memory_limit: int
+    memory_limit: int | None
 
     def parser(self, source: GrammarFile, grammar: Grammar | None = None) -> Parser:
         options = click.get_current_context().meta.get(_BACKEND_OPTION, {})
@@ -112,7 +109,7 @@ class ParserSettings:
             self.backend,
             self.passes,
             plugins=source.plugins,
-            memory_limit=self.memory_limit << 20,
+            memory_limit=self.memory_limit,
             **options,
         )
 
@@ -120,10 +117,10 @@ class ParserSettings:
 memory_option = click.option(
     "--memory-limit",
     type=click.IntRange(1),
-    default=limits.CHART_BYTES >> 20,
-    show_default=True,
+    callback=lambda context, option, mebibytes: mebibytes and mebibytes << 20,
     metavar="MIB",
-    help="The most that one sentence's chart may take.",
+    help="The most that one sentence's chart may take.  "
+    f"[default: a share of this machine's memory, up to {limits.CHART_BYTES >> 20}]",
 )
 
 parser_options = gathered(

@@ -6,13 +6,12 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from pathlib import Path
 from typing import BinaryIO, Protocol
 
-import click
-
-from pcfgc.diagnostics import PcfgcError
+from pcfgc.extensions import Format
+from pcfgc.files import claim_output, open_stream, writing_to
 from pcfgc.lines import Line
+from pcfgc.render.escaping import printable
 
 _ATOMIC_BYTES = 4096 if sys.platform == "linux" else 512  # a pipe takes this whole or not at all
 _GRACE_SECONDS = 0.5
@@ -30,8 +29,9 @@ class Output(Protocol):
 
 
 class Stream:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, name: str) -> None:
         self.failed = False
+        self._name = name
         # Nothing may wait in Python's own buffer: flushing that at exit could block.
         self._file = getattr(file, "raw", file)
         self._held = bytearray()
@@ -46,39 +46,34 @@ class Stream:
 
     def flush(self) -> None:
         rest, self._held = memoryview(self._held), bytearray()
-        with _interrupt_deferred() if len(rest) > _ATOMIC_BYTES else contextlib.nullcontext():
+        whole = _interrupt_deferred() if len(rest) > _ATOMIC_BYTES else contextlib.nullcontext()
+        with whole, writing_to(self._name):
             while rest:
                 rest = rest[self._file.write(rest) or 0 :]
 
 
-def is_stream(path: str | None) -> bool:
-    """Standard output, a device or a named pipe, as opposed to a file that can be replaced."""
-    return path is None or path == "-" or (Path(path).exists() and not Path(path).is_file())
+def claim_grammar_output(path: str | None, writer: Format) -> None:
+    if path is not None and path != "-":
+        for suffix in ("", *writer.companions):
+            claim_output(path + suffix)
 
 
-def refuse_overwriting(input_file: str | None, output_file: str | None) -> None:
-    paths = [Path(name) for name in (input_file, output_file) if name and name != "-"]
-    if len(paths) == 2 and all(map(Path.is_file, paths)) and paths[0].samefile(paths[1]):
-        raise PcfgcError(f"{output_file} is the input: writing to it would destroy it")
-
-
-def refuse_overwriting_grammar(output_file: str | None) -> None:
-    """Call it once the grammar is loaded, when its imports and its lexicon are known."""
-    for path in click.get_current_context().meta.get("grammar_files", ()):
-        refuse_overwriting(path, output_file)
+def print_text(text: str) -> None:
+    """A file or a pipe gets the words as they are. A terminal must not obey them."""
+    with writing_to("standard output"):
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+        sys.stdout.flush()
 
 
 @contextlib.contextmanager
-def open_stream(path: str | None) -> Iterator[Stream]:
+def streaming(path: str | None) -> Iterator[Stream]:
     with contextlib.ExitStack() as stack:
         sys.stdout.flush()
-        file = sys.stdout.buffer
+        stream = Stream(sys.stdout.buffer, "standard output")
         if path is not None and path != "-":
-            try:
-                file = stack.enter_context(Path(path).open("wb"))
-            except OSError as error:
-                raise PcfgcError(f"cannot write {path}: {error.strerror}") from None
-        yield (stream := Stream(file))
+            with writing_to(path):
+                stream = Stream(stack.enter_context(open_stream(path)), path)
+        yield stream
         stream.flush()
 
 

@@ -1,7 +1,6 @@
 """`pcfgc parse`."""
 
 import functools
-import json
 import shutil
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -20,7 +19,7 @@ from pcfgc.cli.options import (
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.parser import Parser
 from pcfgc.queries.together import with_best
-from pcfgc.render.answers import Answer, Query
+from pcfgc.render.answers import MIN_POSTERIOR, Answer, Query
 from pcfgc.render.documents import FORMATS, Document
 from pcfgc.render.terminal import WIDTH
 from pcfgc.result import Result
@@ -66,14 +65,6 @@ class ParseJob:
             self.write(Answer(self.query, line.number, line.text.split(), exact, error=reason))
         )
 
-    @property
-    def was_ok(self) -> Callable[[str], bool] | None:
-        """How to tell from a record's one line, where it has just one, that all went well."""
-        if self.format == "jsonl":
-            return lambda text: json.loads(text)["error"] is None
-        is_plain = attrs.evolve(self.query, symbols=False) in (Query(), Query(decode="mbr"))
-        return (lambda text: bool(text.strip())) if self.format == "brackets" and is_plain else None
-
     def _notes(self, answer: Answer, result: Result) -> Iterator[str | None]:
         """What the format has no place for, or would show only once the file is opened."""
         if self.verbose:
@@ -96,6 +87,13 @@ def terminal_width() -> int:
 @click.option("--inside", is_flag=True, help="Give the sentence's weight: the sum over its trees.")
 @click.option("--count", is_flag=True, help="Give the exact number of trees.")
 @click.option("--posteriors", is_flag=True, help="Give the probability of each labelled span.")
+@click.option(
+    "--min-posterior",
+    default=MIN_POSTERIOR,
+    show_default=True,
+    metavar="P",
+    help="Leave out the spans that are less likely than this.",
+)
 @click.option("--expected-counts", is_flag=True, help="Give each rule's mean number of uses.")
 @click.option(
     "--decode",
@@ -141,5 +139,4 @@ def command(
         begin=begin,
         finish=finish,
         refused=job.refused,
-        was_ok=job.was_ok,
     )

@@ -12,6 +12,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from pcfgc.cli.report import say
+from pcfgc.cli.stopping import Terminated
 from pcfgc.grammar import Grammar
 from pcfgc.parser import Parser
 from pcfgc.symbols import Kind
@@ -53,6 +54,8 @@ def typed_lines(parser: Callable[[], Parser], commands: Commands, history: Path)
     while True:
         try:
             yield from prompt.prompt().split("\n")
+        except Terminated:
+            raise
         except KeyboardInterrupt:
             continue
         except EOFError:

@@ -18,8 +18,10 @@ from pcfgc.cli.options import (
 )
 from pcfgc.cli.parse import terminal_width
 from pcfgc.cli.report import report, say
+from pcfgc.cli.stopping import Terminated
 from pcfgc.diagnostics import GrammarError, PcfgcError
 from pcfgc.grammar import Grammar
+from pcfgc.guard import note_output
 from pcfgc.lines import read_lines
 from pcfgc.loading import locate
 from pcfgc.parser import Parser
@@ -70,6 +72,8 @@ class Session:
                     self._parse(line)
             except PcfgcError as error:
                 _complain(error)
+            except Terminated:
+                raise
             except KeyboardInterrupt:
                 say("interrupted")
             sys.stdout.flush()
@@ -182,6 +186,7 @@ def _complain(error: PcfgcError) -> None:
 )
 def command(source: GrammarFile, settings: ParserSettings, history: Path) -> None:
     """Type sentences and see their trees. The grammar reloads when its files change."""
+    note_output(history, history)
     session = Session(source, settings)
     if sys.stdin.isatty():
         from pcfgc.cli.prompt import typed_lines

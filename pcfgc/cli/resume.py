@@ -1,146 +1,103 @@
 """An output file that can be carried on after Ctrl-C, or after the process was killed.
 
-Records go to FILE.partial, which takes the place of FILE once it is complete. FILE.resume says
-what run this is, and how much of FILE.partial is whole records.
+Records go to FILE.partial, which takes the place of FILE once it is complete. FILE.resume is the
+journal. Without one, nothing shows that a record in FILE is right, so each is made again.
 """
 
 import contextlib
-import hashlib
 import itertools
-import json
 import os
 import stat
-import sys
 import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
-
-import click
+from typing import BinaryIO
 
 from pcfgc.batch import PAUSE, Pause
+from pcfgc.cli.journal import Checkpoint, Run, journal_entry, read_journal
 from pcfgc.cli.report import say
 from pcfgc.diagnostics import PcfgcError
-from pcfgc.files import refuse_protected
-from pcfgc.grammar import Grammar
+from pcfgc.files import claim_output, writing_to
 from pcfgc.lines import Line
 
 _CHECKPOINT_SECONDS = 0.1
-_JOURNAL_BYTES = 512  # one write of a fixed size, which a kill cannot tear
-_LEAVE_RECORDS_ALONE = {
-    "path",
-    "sentences",
-    "input_file",
-    "output_file",
-    "resume",
-    "jobs",
-    "cluster",
-}
-
-Run = dict[str, str | None]
-"""Digests of what the records depend on. None is for what cannot be known beforehand."""
+_HELD_BYTES = 2**16
 
 
-class _Checkpoint(NamedTuple):
-    lines: int = 0
-    input_sum: int = 0
-    size: int = 0
-    output_sum: int = 0
-    failed: bool = False
+@contextlib.contextmanager
+def resumable(
+    path: str, run: Run, resume: bool, lines: Iterator[Line | Pause]
+) -> Iterator["ResumableFile"]:
+    """Reads past the lines that have their records already."""
+    target = Path(path).resolve()
+    with _locked(target, path):
+        file = ResumableFile(path, target, run, resume)
+        file.skip(lines)
+        try:
+            with contextlib.ExitStack() as files:
+                file.open(files)
+                yield file
+                file.finish()
+        except BaseException:
+            file.abandon()
+            raise
+        file.commit()
 
 
-def describe_run(input_file: str | None, *more_options: str) -> Run:
-    from importlib.metadata import version
+@contextlib.contextmanager
+def _locked(target: Path, name: str) -> Iterator[None]:
+    """The system's own lock, which a killed process does not keep."""
+    import filelock
 
-    context = click.get_current_context()
-    given = {name: v for name, v in context.params.items() if name not in _LEAVE_RECORDS_ALONE}
-    backend_options = context.meta.get("backend_option_", {})
-    options = (context.command.name, sorted((given | backend_options).items()), more_options)
-    whole_input = None
-    if input_file and input_file != "-" and Path(input_file).is_file():
-        with Path(input_file).open("rb") as file:
-            whole_input = hashlib.file_digest(file, "sha256").hexdigest()
-    grammar = context.meta.get("grammar")
-    return {
-        "another grammar": grammar and _digest(grammar),
-        "other options": hashlib.sha256(ascii(options).encode()).hexdigest(),
-        "other input": whole_input,
-        "another version of pcfgc": version("pcfgc"),
-    }
+    path = target.with_name(f".{target.name[:200]}.pcfgc-lock")
+    lock = filelock.FileLock(path, timeout=0)
+    with writing_to(name), contextlib.suppress(NotImplementedError):  # a file system without locks
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise PcfgcError(f"cannot write {name}: another run is writing it") from None
+    try:
+        yield
+    finally:
+        lock.release()
+        with contextlib.suppress(OSError):
+            path.unlink()
 
 
-def _digest(grammar: Grammar) -> str:
-    settings = (grammar.symbols, grammar.start, grammar.scale, grammar.reading)
-    digest = hashlib.sha256(ascii(settings).encode())
-    for array in (grammar.lhs, grammar.offsets, grammar.rhs, grammar.weights):
-        digest.update(array.tobytes())
-    return digest.hexdigest()
+def _side_files(target: Path) -> tuple[Path, Path]:
+    """The draft and the journal, numbered where someone else's file has the journal's name."""
+    for number in itertools.count(1):
+        stem = f"{target}.{number}" if number > 1 else target
+        draft, journal = Path(f"{stem}.partial"), Path(f"{stem}.resume")
+        if os.path.lexists(draft) or not os.path.lexists(journal) or read_journal(journal):
+            break
+    return draft, journal
 
 
 class ResumableFile:
-    """A context manager. With `resume` and no FILE.resume, FILE itself is taken to be partial.
-
-    All that it holds must then be written again, unchanged.
-    """
-
-    def __init__(self, path: str, run: Run, resume: bool) -> None:
-        refuse_protected(path)
-        self._name, self._run = path, run
-        self._target = Path(path).resolve()
-        self._draft, self._journal = (
-            Path(f"{self._target}.{end}") for end in ("partial", "resume")
-        )
-        if self._draft.exists() and not self._journal.exists():
-            raise PcfgcError(f"cannot write {path}: {self._draft} is in the way")
-        self._done = self._read_journal() if resume and self._draft.exists() else _Checkpoint()
+    def __init__(self, name: str, target: Path, run: Run, resume: bool) -> None:
+        self._name, self._target, self._run = name, target, run
+        self._draft, self._journal = _side_files(target)
+        journal = read_journal(self._journal)
+        if os.path.lexists(self._draft) and journal is None:
+            if resume and self._journal.exists():
+                raise self._refusal(f"{self._journal} is damaged", f"remove {self._draft}")
+            raise PcfgcError(f"cannot write {name}: {self._draft} is in the way")
+        claim_output(self._draft)
+        claim_output(self._journal)
+        goes_on = journal and resume and self._draft.exists()
+        self._done = self._verified(*journal) if journal and goes_on else Checkpoint()
+        self._written = self._done
+        """The last checkpoint that has surely reached the draft."""
         self._size, self._sum, self.failed = self._done[2:]
         self.is_fresh = not self._done.lines
-        self.adopts = resume and self.is_fresh and self._target.exists()
+        self._compares = resume and self.is_fresh and target.exists()
         self._earlier: BinaryIO | None = None
+        self._held = bytearray()
         self._saved = 0.0
 
-    def __enter__(self) -> "ResumableFile":
-        with contextlib.ExitStack() as stack:
-            try:
-                if self.adopts:
-                    self._earlier = stack.enter_context(self._target.open("rb"))
-                self._journal.touch()
-                self._journal_file = stack.enter_context(self._journal.open("r+b", 0))
-                if not _lock(self._journal_file):
-                    raise PcfgcError(f"cannot write {self._name}: another run is writing it")
-                self._write_journal()
-                self._file = stack.enter_context(self._draft.open("wb" if self.is_fresh else "r+b"))
-                if self._target.exists():
-                    self._draft.chmod(self._target.stat().st_mode | stat.S_IWUSR)
-            except OSError as error:
-                raise PcfgcError(f"cannot write {self._name}: {error.strerror}") from None
-            self._file.truncate(self._file.seek(self._size))
-            self._files = stack.pop_all()
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        with self._files:
-            leftover = self._earlier is not None and self._earlier.read(1)
-            is_kept = error is not None and self._done.lines and self._earlier is None
-            if is_kept:
-                self._file.truncate(self._done.size)
-                self._write_journal()
-            elif error is None:
-                self._file.flush()
-                os.fsync(self._file.fileno())
-        if is_kept:
-            say(f"{self._done.lines:,} records are in {self._draft}; --resume carries them on")
-            return
-        if error is None and not leftover:
-            self._draft.replace(self._target)
-        self._draft.unlink(missing_ok=True)
-        self._journal.unlink(missing_ok=True)
-        if error is None and leftover:
-            raise self._refusal("it holds more records than the input has lines")
-
     def skip(self, lines: Iterator[Line | Pause]) -> None:
-        """Read past the lines that have their records."""
         count = checksum = 0
         for line in itertools.islice(
             (line for line in lines if line is not PAUSE), self._done.lines
@@ -148,6 +105,18 @@ class ResumableFile:
             count, checksum = count + 1, _line_sum(line, checksum)
         if (count, checksum) != self._done[:2]:
             raise self._refusal("it was begun with other input")
+
+    def open(self, files: contextlib.ExitStack) -> None:
+        """Unbuffered, so that closing cannot fail on a full disk."""
+        with writing_to(self._name):
+            if self._compares:
+                self._earlier = files.enter_context(self._target.open("rb"))
+            self._journal.touch()
+            self._save()
+            self._file = files.enter_context(self._draft.open("wb" if self.is_fresh else "r+b", 0))
+            if self._target.exists():
+                self._draft.chmod(self._target.stat().st_mode | stat.S_IWUSR)
+            self._file.truncate(self._file.seek(self._size))
 
     def write(self, data: bytes) -> None:
         if self._earlier is not None:
@@ -159,30 +128,54 @@ class ResumableFile:
                 )
             if len(expected) < len(data):
                 self._earlier = None
-        self._file.write(data)
+        self._held += data
         self._size, self._sum = self._size + len(data), zlib.crc32(data, self._sum)
+        if len(self._held) > _HELD_BYTES:
+            self.flush()
 
     def end_record(self, line: Line, ok: bool) -> None:
         self.failed |= not ok
         input_sum = _line_sum(line, self._done.input_sum)
-        self._done = _Checkpoint(line.number, input_sum, self._size, self._sum, self.failed)
+        self._done = Checkpoint(line.number, input_sum, self._size, self._sum, self.failed)
 
     def flush(self) -> None:
-        self._file.flush()
-        if self._earlier is None and time.monotonic() > self._saved + _CHECKPOINT_SECONDS:
-            self._write_journal()
-            self._saved = time.monotonic()
+        with writing_to(self._name):
+            while self._held:
+                del self._held[: self._file.write(self._held)]
+            self._written = self._done
+            if self._earlier is None and time.monotonic() > self._saved + _CHECKPOINT_SECONDS:
+                self._save()
+                self._saved = time.monotonic()
 
-    def _write_journal(self) -> None:
-        self._journal_file.seek(0)
-        self._journal_file.write(json.dumps([self._run, self._done]).encode().ljust(_JOURNAL_BYTES))
+    def finish(self) -> None:
+        if self._earlier is not None and self._earlier.read(1):
+            raise self._refusal("it holds more records than the input has lines")
+        self._earlier = None
+        self.flush()
+        with writing_to(self._name):
+            os.fsync(self._file.fileno())
 
-    def _read_journal(self) -> _Checkpoint:
-        try:
-            run, numbers = json.loads(self._journal.read_bytes())
-            run, done = dict(run), _Checkpoint(*map(int, numbers))  # type: ignore[arg-type]
-        except (ValueError, TypeError):
-            raise self._refusal(f"{self._journal} is damaged") from None
+    def commit(self) -> None:
+        with writing_to(self._name):
+            self._draft.replace(self._target)
+        self._journal.unlink(missing_ok=True)
+
+    def abandon(self) -> None:
+        """Keeps the whole records, unless the earlier file still holds them all."""
+        if self._earlier is not None or not self._written.lines:
+            self._draft.unlink(missing_ok=True)
+            self._journal.unlink(missing_ok=True)
+            return
+        with contextlib.suppress(OSError):  # the last journal still holds, for fewer records
+            os.truncate(self._draft, self._written.size)
+            self._save()
+        say(f"{self._written.lines:,} records are in {self._draft}; --resume carries them on")
+
+    def _save(self) -> None:
+        with self._journal.open("r+b", 0) as journal:
+            journal.write(journal_entry(self._run, self._written))
+
+    def _verified(self, run: Run, done: Checkpoint) -> Checkpoint:
         for what, digest in self._run.items():
             if digest and run.get(what) not in (digest, None):
                 raise self._refusal(f"it was begun with {what}")
@@ -194,22 +187,8 @@ class ResumableFile:
             raise self._refusal(f"{self._draft} has been changed")
         return done
 
-    def _refusal(self, reason: str) -> PcfgcError:
-        return PcfgcError(
-            f"cannot resume {self._name}: {reason}; leave out --resume to start again"
-        )
-
-
-def _lock(file: BinaryIO) -> bool:
-    """False if another process holds the file. A killed one holds nothing."""
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:  # some network file systems have no locks
-            return not isinstance(error, BlockingIOError)
-    return True
+    def _refusal(self, reason: str, remedy: str = "leave out --resume") -> PcfgcError:
+        return PcfgcError(f"cannot resume {self._name}: {reason}; {remedy} to start again")
 
 
 def _line_sum(line: Line, earlier: int) -> int:

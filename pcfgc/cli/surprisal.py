@@ -1,6 +1,5 @@
 """`pcfgc surprisal`."""
 
-import json
 import math
 
 import attrs
@@ -10,7 +9,7 @@ from pcfgc.cli.arguments import WithTextArguments
 from pcfgc.cli.corpus import Corpus, Line, Record, corpus_options, format_option
 from pcfgc.cli.options import GrammarFile, grammar_options, memory_option
 from pcfgc.lm import LanguageModel, Scores
-from pcfgc.lm.records import TSV_HEADER, as_jsonl, as_text, as_tsv
+from pcfgc.lm.records import as_jsonl, as_text, as_tsv, tsv_header
 
 
 @attrs.frozen
@@ -30,13 +29,10 @@ class SurprisalJob:
         return self._write(Scores(tokens, unknown, unknown, math.nan, math.nan, reason), line)
 
     def _write(self, scores: Scores, line: Line) -> str:
+        with_terminals = not self.model.is_literal
         if self.format == "tsv":
-            return as_tsv(scores, line.number, self.with_end)
-        return as_jsonl(scores) if self.format == "jsonl" else as_text(scores)
-
-
-def _has_inside(record: str) -> bool:
-    return json.loads(record)["inside"] is not None
+            return as_tsv(scores, line.number, self.with_end, with_terminals)
+        return (as_jsonl if self.format == "jsonl" else as_text)(scores, with_terminals)
 
 
 @click.command("surprisal", cls=WithTextArguments)
@@ -46,14 +42,13 @@ def _has_inside(record: str) -> bool:
 @click.option("--end", "with_end", is_flag=True, help="In tsv, add a row for each sentence's end.")
 @memory_option
 def command(
-    source: GrammarFile, corpus: Corpus, format: str, with_end: bool, memory_limit: int
+    source: GrammarFile, corpus: Corpus, format: str, with_end: bool, memory_limit: int | None
 ) -> None:
     """Give each token's surprisal in bits, and the log weight of each prefix.
 
     The exit status is 1 if a sentence had no parse, or was past a limit.
     """
-    model = LanguageModel(source.load(), plugins=source.plugins, memory_limit=memory_limit << 20)
+    model = LanguageModel(source.load(), plugins=source.plugins, memory_limit=memory_limit)
     job = SurprisalJob(model, format, with_end)
-    header = TSV_HEADER if format == "tsv" else ""
-    was_ok = _has_inside if format == "jsonl" else None
-    corpus.run(job, source.encoding, header, refused=job.refused, was_ok=was_ok)
+    header = tsv_header(not model.is_literal) if format == "tsv" else ""
+    corpus.run(job, source.encoding, header, refused=job.refused)

@@ -1,12 +1,12 @@
 """`pcfgc train`."""
 
 import math
-import os
-from pathlib import Path
 from typing import Any
 
 import click
+from attrs import evolve
 
+from pcfgc.arrays import floats
 from pcfgc.cli.corpus import cluster_option
 from pcfgc.cli.options import (
     GrammarFile,
@@ -15,14 +15,15 @@ from pcfgc.cli.options import (
     grammar_options,
     parser_options,
 )
-from pcfgc.cli.output import refuse_overwriting
+from pcfgc.cli.output import claim_grammar_output, print_text
 from pcfgc.cli.progress import Bar
 from pcfgc.cli.report import say
 from pcfgc.diagnostics import PcfgcError
-from pcfgc.files import refuse_protected
+from pcfgc.extensions import Format
 from pcfgc.grammar import Grammar
 from pcfgc.lines import count_lines
 from pcfgc.loading import dumps, save, writer_for
+from pcfgc.reestimation import reestimate
 from pcfgc.training import Iteration, train_steps
 
 
@@ -70,10 +71,10 @@ def command(
 ) -> None:
     """Fit a grammar's weights to raw sentences, by inside-outside EM."""
     output = None if output == "-" else output
-    if output is not None:
-        _check_output(output, source)
-        refuse_overwriting(input_file, output)
+    writer = writer_for(output, None, source.plugins)
+    claim_grammar_output(output, writer)
     parser = settings.parser(source)
+    _try_writing(parser.grammar.source, writer)
     last: Iteration | None = None
     try:
         with Bar(lambda: count_lines(input_file)) as bar:
@@ -97,15 +98,10 @@ def command(
     click.get_current_context().exit(int(last.unparsed > 0))
 
 
-def _check_output(output: str, source: GrammarFile) -> None:
-    """Before the work, and not after it."""
-    writer_for(output, None, source.plugins)
-    refuse_protected(output)
-    path = Path(output)
-    if path.is_dir():
-        raise PcfgcError(f"cannot write {output}: it is a folder")
-    if (path.is_file() or not path.exists()) and not os.access(path.resolve().parent, os.W_OK):
-        raise PcfgcError(f"cannot write {output}: its folder is missing or read-only")
+def _try_writing(grammar: Grammar, writer: Format) -> None:
+    """Before the work, and not after it; with weights that sum to 1, as the trained ones will."""
+    even = reestimate(grammar, floats(grammar.weights > -math.inf))
+    writer.write(evolve(grammar.with_weights(even), scale=0.0))
 
 
 def _report(step: Iteration) -> None:
@@ -120,10 +116,14 @@ def _report(step: Iteration) -> None:
 
 
 def _write(grammar: Grammar, output: str | None, source: GrammarFile) -> None:
-    if output is None:
-        click.echo(dumps(grammar, plugins=source.plugins).rstrip("\n"), color=True)
-    else:
-        save(grammar, output, plugins=source.plugins)
+    if output is not None:
+        try:
+            return save(grammar, output, plugins=source.plugins)
+        except PcfgcError:
+            say(f"{output} could not be written, so the grammar goes to standard output")
+            _write(grammar, None, source)
+            raise
+    print_text(dumps(grammar, plugins=source.plugins).rstrip("\n") + "\n")
 
 
 def _live_rules(grammar: Grammar) -> int:

@@ -92,6 +92,7 @@ class Bitpar(Format):
     """12 A B C, with a lexicon of words and their tags' counts."""
 
     extensions = (".bitpar", ".gr", ".gram", ".rules")
+    companions = (".lex",)
 
     def likeness(self, source: Source) -> float:
         sample = sample_of(source.text)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
+from pcfgc import limits
 from pcfgc.arrays import (
     Bools,
     Floats,
@@ -21,15 +22,19 @@ from pcfgc.arrays import (
     log_sum_by,
     max_by,
     row_of,
+    sum_by,
     take_rows,
 )
-from pcfgc.hypergraph.cycles import System, best_in_cycle, solve_linear, sum_in_cycle
+from pcfgc.diagnostics import PrecisionError
+from pcfgc.hypergraph.counts import Count, add, multiply
+from pcfgc.hypergraph.cycles import best_in_cycle, sum_in_cycle
+from pcfgc.hypergraph.linear import solve_linear
+from pcfgc.hypergraph.system import System
 from pcfgc.hypergraph.traversal import components, derivable, reachable
 
 __all__ = ["Count", "Hypergraph", "components", "derivable", "reachable", "solve_linear"]
 
-Count = int | float
-"""An exact number of derivations, or `math.inf`."""
+_NOTABLE_ERROR = 1e-14
 
 
 class _Stage(NamedTuple):
@@ -44,6 +49,11 @@ class _Stage(NamedTuple):
 
     def terms(self, weights: Floats, values: Floats) -> Floats:
         return log_product_by(self.tail_edges, values[self.tails], weights[self.edges])
+
+    def inherited(self, errors: Floats) -> Floats:
+        """For each node, the greatest error that one of its terms gets from its tails."""
+        by_edge = sum_by(self.tail_edges, errors[self.tails], len(self.edges))
+        return max_by(self.heads, by_edge, len(self.nodes))
 
     def system(self, weights: Floats, values: Floats) -> System:
         places = np.searchsorted(self.nodes, self.tails) % len(self.nodes)
@@ -82,14 +92,21 @@ class Hypergraph:
         return np.asarray(outside == 0)
 
     def total(self, weights: Floats) -> Floats:
-        """The sum over each node's derivations."""
-        values = np.full(self.size, -np.inf)
+        """The sum over each node's derivations. One that rounding would spoil is refused."""
+        values, errors, has_errors = np.full(self.size, -np.inf), np.zeros(self.size), False
         for stage in self._stages(weights > -np.inf):
+            inherited = stage.inherited(errors) if has_errors else np.zeros(1)
             if stage.is_cycle:
-                values[stage.nodes] = sum_in_cycle(stage.system(weights, values))
+                system = stage.system(weights, values)
+                values[stage.nodes], error = sum_in_cycle(system, float(inherited.max()))
+                if error > limits.RELATIVE_ERROR:
+                    raise PrecisionError(limits.RELATIVE_ERROR)
+                if error > _NOTABLE_ERROR:
+                    errors[stage.nodes], has_errors = error, True
             else:
                 terms = stage.terms(weights, values)
                 values[stage.nodes] = log_sum_by(stage.heads, terms, len(stage.nodes))
+                errors[stage.nodes] = inherited
         return values
 
     def best(self, weights: Floats) -> tuple[Floats, Ints]:
@@ -116,16 +133,14 @@ class Hypergraph:
             edges, _, is_cycle = self._schedule if usable.all() else self._plan(usable)
         else:
             edges, is_cycle = order, np.zeros(len(order), bool)
-        heads, offsets, tails = self.heads.tolist(), self.offsets.tolist(), self.tails.tolist()
+        # Memory views give Python's integers without a list of them all.
+        heads, offsets, tails = self.heads.data, self.offsets.data, self.tails.data
         counts: list[Count] = [0] * self.size
-        for edge, endless in zip(edges.tolist(), is_cycle.tolist(), strict=True):
+        for edge, endless in zip(edges.data, is_cycle.data, strict=True):
             term = math.inf if endless else multiplicities[edge]
-            try:
-                for tail in tails[offsets[edge] : offsets[edge + 1]] if not endless else ():
-                    term *= counts[tail]
-                counts[heads[edge]] += term
-            except OverflowError:  # infinity met an integer too large for a float
-                counts[heads[edge]] = math.inf
+            for tail in tails[offsets[edge] : offsets[edge + 1]] if not endless else ():
+                term = multiply(term, counts[tail])
+            counts[heads[edge]] = add(counts[heads[edge]], term)
         return counts
 
     def flow(self, weights: Floats, values: Floats, demand: Floats) -> Floats:

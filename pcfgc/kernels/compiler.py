@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import logging
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,13 @@ _HELPERS: dict[tuple[object, ...], Any] = {}
 
 def compile_kernel(
     function: Function, bindings: Mapping[str, object], brief: bool
-) -> tuple[Function, bool]:
-    """The kernel, which is compiled or loaded when first called, and whether it is cached."""
+) -> tuple[Function, bool] | None:
+    """The kernel, which is compiled or loaded when first called, and whether it is cached.
+
+    None where NUMBA_DISABLE_JIT has switched Numba off.
+    """
+    if numba.config.DISABLE_JIT:
+        return None
     helpers: dict[Function, Function] = {}
     copy = specialise(function, bindings, _compile_helper, helpers)
     # Numba names its cache files after this, and by itself misses edits to helpers.
@@ -30,17 +36,34 @@ def compile_kernel(
     compiled = numba.njit(**_OPTIONS, nogil=not brief)(copy)
     try:
         compiled._cache = _QuickCache(copy)
-    except RuntimeError:  # no folder is writable
+    except (RuntimeError, OSError):  # no folder is writable
         _Announcer.how_often = "on every run, unless NUMBA_CACHE_DIR names a writable folder"
         return compiled, False
     return compiled, any(Path(compiled.stats.cache_path).glob(f"*{copy.__qualname__}*.nbc"))
 
 
 class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's cache, but a hit does not first import all that compiling would need (and SciPy)."""
+    """Numba's cache, but it never stops a job, and a hit does not import what compiling needs."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        return super().load_overload(signature, _Unrefreshed(context))
+        try:
+            return super().load_overload(signature, _Unrefreshed(context))
+        except Exception:  # a damaged file can raise anything: compile afresh, and replace it
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception as error:  # the job needs the kernel, not its cache
+            _warn_unsaved(self.cache_path, getattr(error, "strerror", None) or "it is damaged")
+
+
+@cache
+def _warn_unsaved(folder: str, reason: str) -> None:
+    message = "cannot keep compiled kernels in %s: %s; NUMBA_CACHE_DIR names another folder"
+    logging.getLogger("pcfgc").warning(message, folder, reason)
 
 
 class _Unrefreshed:

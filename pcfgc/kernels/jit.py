@@ -66,6 +66,8 @@ class Kernel:
 
         with self._lock:
             self._offer = self._offer or compile_kernel(self._function, self._bindings, self._brief)
+            if self._offer is None:
+                return False
             compiled, is_cached = self._offer
             must_compile = not is_cached and seconds >= _PATIENCE_SECONDS
             if is_cached or must_compile:

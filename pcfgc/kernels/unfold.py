@@ -25,6 +25,7 @@ A leaf has the symbol `LEAF + arc`; a missing child, -1.
 """
 
 _BYTES_A_WAY = 200
+_BYTES_A_WAY_EVALUATED = 450  # a whole forest is read in order to sum over it
 
 
 def list_ways(
@@ -192,7 +193,8 @@ class Unfolder:
         """None if the chart itself ran out of room."""
         k = k if k and k < 2**24 else 0
         size = 8 * length + (64 if k == 1 else min(4096, 8 * length**2 + 64))
-        while size * _BYTES_A_WAY <= max(memory_limit, 2**20):
+        most = max(memory_limit, 2**21) // (_BYTES_A_WAY if k else _BYTES_A_WAY_EVALUATED)
+        while size <= most:
             nodes, ways = (
                 (size if size < 2**16 or k else max(size // 8, 8 * length)),
                 min(size, 2**22),
@@ -229,7 +231,7 @@ class Unfolder:
                 )
             if count < 0:
                 return None
-            size *= 4
+            size = min(4 * size, most) if size < most else most + 1
         raise LimitError(
             f"the sentence's forest is past the memory limit of {memory_limit >> 20} MiB"
         )

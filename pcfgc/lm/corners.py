@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcfgc import limits
 from pcfgc.arrays import Floats, Ints, group_by, log_sum_by, row_of
+from pcfgc.diagnostics import LimitError
 from pcfgc.hypergraph import components
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.lanes import log_add
 from pcfgc.lm.agenda import Agenda, empty_agenda, put, take
+from pcfgc.memory import memory_budget
 
 
 class Network(NamedTuple):
@@ -28,20 +31,27 @@ class Network(NamedTuple):
     weights: Floats
 
 
+_FITTED, _NO_ROOM, _TOO_LONG = range(3)
+_SURELY_QUICK = 1000  # states, even if every one leads to every other
+
+
 def _eliminate(
     first: Buffer, targets: Buffer, weights: Buffer, agenda: Agenda, row: Buffer,
-    bounds: Buffer, columns: Buffer, factors: Buffer, leaving: Buffer,
-) -> bool:  # fmt: skip
+    bounds: Buffer, columns: Buffer, factors: Buffer, leaving: Buffer, trial_steps: int,
+) -> int:  # fmt: skip
     """Eliminate the states of a chain from the last to 1; state 0 is the way out.
 
     Row i of the factors, from `bounds[i + 1]` to `bounds[i]`, has its columns in falling order:
     above i, the weight of getting there by still higher states; below i, the chance of that being
-    the first lower state. Returns whether they fitted.
+    the first lower state. A trial skips the arithmetic, which is most of the time, and only finds
+    out whether that many steps will do.
     """
-    size = 0
+    size = steps = 0
     for state in range(len(leaving) - 1, 0, -1):
         if size + len(leaving) > len(columns):
-            return False
+            return _NO_ROOM
+        if 0 < trial_steps < steps:
+            return _TOO_LONG
         for arc in range(first[state], first[state + 1]):
             row[targets[arc]] = log_add(row[targets[arc]], weights[arc])
             put(agenda, targets[arc])
@@ -57,14 +67,18 @@ def _eliminate(
                 entry = bounds[column] - 1
                 while entry >= bounds[column + 1] and columns[entry] < column:
                     onward = columns[entry]
-                    row[onward] = log_add(row[onward], weight + factors[entry])
-                    put(agenda, onward)
+                    if row[onward] == -math.inf:
+                        row[onward] = 0.0 if trial_steps else weight + factors[entry]
+                        put(agenda, onward)
+                    elif not trial_steps:
+                        row[onward] = log_add(row[onward], weight + factors[entry])
                     entry -= 1
+                steps += bounds[column] - entry
         bounds[state] = size
         for entry in range(bounds[state + 1], size):
             if columns[entry] < state:
                 factors[entry] -= leaving[state]
-    return True
+    return _FITTED
 
 
 _ELIMINATE = Kernel(_eliminate)
@@ -75,16 +89,25 @@ def _factorize(
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """The rows, columns and values of the factors, and each state's chance of moving on."""
     first, order = group_by(sources, size)
-    room = 4 * (len(sources) + size)
+    chain = first, targets[order], weights[order]
+    room, trial = 4 * (len(sources) + size), limits.LEFT_CORNER_STEPS * (size > _SURELY_QUICK)
     while True:
         bounds, leaving = np.zeros(size + 1, np.int64), np.full(size, -np.inf)
         columns, factors = np.empty(room, np.int64), np.empty(room)
-        scratch = empty_agenda(size), np.full(size, -np.inf)
-        chain = first, targets[order], weights[order]
-        if _ELIMINATE(10 * room, *chain, *scratch, bounds, columns, factors, leaving):
+        arrays = empty_agenda(size), np.full(size, -np.inf), bounds, columns, factors, leaving
+        status = _ELIMINATE(10 * room + size * min(size, room // size) ** 2, *chain, *arrays, trial)
+        if status == _TOO_LONG or (status == _NO_ROOM and 4 * room * 16 > memory_budget()):
+            raise LimitError(
+                f"summing over the left recursion among {size - 1:,} symbols is past the limit of "
+                f"{limits.LEFT_CORNER_STEPS:,} steps, or of memory"
+            )
+        if status == _NO_ROOM:
+            room *= 4
+        elif trial:
+            trial = 0
+        else:
             rows = size - 1 - row_of(bounds[:0:-1])
             return rows, columns[: len(rows)], factors[: len(rows)], leaving
-        room *= 4
 
 
 def left_corners(size: int, parents: Ints, lefts: Ints, chances: Floats) -> Network:

@@ -1,12 +1,13 @@
 """What may come next, and how likely each is."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from pcfgc.arrays import Floats, distinct
+from pcfgc.files import composed
 from pcfgc.grammar import Grammar
 from pcfgc.lm.vocabulary import END, Placeholder, text_of
 from pcfgc.symbols import Kind
@@ -47,16 +48,30 @@ class Vocabulary(Sequence[Entry]):
 class Distribution(Mapping[Entry, float]):
     """The chance of each entry that can come next, likeliest first. Any other has chance 0.
 
-    `logprobs` has the same as natural logarithms, for all of `vocabulary`.
+    `logprobs` has the same as natural logarithms, for all of `vocabulary`. Listed, each entry is
+    one terminal, so the chances sum to 1. Looked up, a token has the chance that feeding it
+    implies: that of all the words, patterns and classes that read it.
     """
 
-    def __init__(self, vocabulary: Vocabulary, logprobs: Floats) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, logprobs: Floats,
+        token_logprob: Callable[[str], float] | None = None,
+    ) -> None:  # fmt: skip
         self.vocabulary = vocabulary
         self.logprobs = logprobs
+        self._token_logprob = token_logprob
 
     def logprob(self, entry: Entry) -> float:
-        place = self.vocabulary.places.get(entry)
+        if self._token_logprob and isinstance(entry, str):
+            return self._token_logprob(entry)
+        place = self.vocabulary.places.get(composed(entry) if isinstance(entry, str) else entry)
         return -math.inf if place is None else float(self.logprobs[place])
+
+    def items(self) -> ItemsView[Entry, float]:
+        return dict(self.most_likely()).items()
+
+    def values(self) -> ValuesView[float]:
+        return dict(self.most_likely()).values()
 
     def most_likely(self, count: int | None = None) -> list[tuple[Entry, float]]:
         places = np.flatnonzero(self.logprobs > -np.inf)

@@ -39,6 +39,7 @@ def _scan(
             if start < position:
                 node = _node_of(chart, tape.columns[start], tape.columns[start + 1], parent)
             if node:
+                tape.fits[arc] = True
                 weight = times(words.weights[rule], log if LOGS else math.exp(log))
                 chance = plus(chance, times(chart.forward[node], weight))
                 if factor != ZERO and tape.stops[arc] == position + 1:

@@ -13,6 +13,7 @@ from pcfgc.diagnostics import LimitError
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.lm.binary import BinaryGrammar
 from pcfgc.lm.draws import running_sums
+from pcfgc.memory import memory_budget
 
 TABLE_BYTES = 2 * 2**30
 TABLE_STEPS = 5 * 10**10
@@ -176,8 +177,9 @@ class Lengths:
 
     def require_reach(self, length: int) -> None:
         cells = length * (len(self.table.logs) + 2 * len(self.table.wholes))
-        if 8 * cells > TABLE_BYTES or length * self.steps(length) > 2 * TABLE_STEPS:
+        room = memory_budget(most=TABLE_BYTES)
+        if 8 * cells > room or length * self.steps(length) > 2 * TABLE_STEPS:
             raise LimitError(
                 f"weighing this grammar's sentences of up to {length:,} tokens is past the limit "
-                f"of {TABLE_BYTES >> 30} GiB or {TABLE_STEPS:,} steps; ask for shorter ones"
+                f"of {room >> 20:,} MiB or {TABLE_STEPS:,} steps; ask for shorter ones"
             )

@@ -1,22 +1,26 @@
 """A grammar as a language model."""
 
 import math
-from collections.abc import Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pcfgc import limits
+from pcfgc.arrays import offsets_of
 from pcfgc.backend import Failure
+from pcfgc.dsl.writer import write_symbol
 from pcfgc.grammar import Grammar
 from pcfgc.lm.binary import BinaryGrammar
 from pcfgc.lm.distribution import Vocabulary, in_bits
+from pcfgc.lm.draws import split
 from pcfgc.lm.reader import Reader
 from pcfgc.lm.state import State
+from pcfgc.lm.tables import Tape
 from pcfgc.lm.workspace import Engine, Workspace
 from pcfgc.queries.failures import describe_failure
 from pcfgc.registry import Plugins
+from pcfgc.symbols import Kind
 
 _MOST_BYTES_KEPT = 2**28
 
@@ -35,6 +39,8 @@ class Scores(NamedTuple):
     """Bits for the sentence's ending where it does."""
     error: str | None = None
     """Why the sentence has no parse."""
+    terminals: Sequence[list[str]] = ()
+    """For each token, the words, patterns and classes that read it there, in the DSL's spelling."""
 
 
 class LanguageModel:
@@ -48,7 +54,7 @@ class LanguageModel:
         grammar: Grammar,
         *,
         plugins: Plugins | None = None,
-        memory_limit: int = limits.CHART_BYTES,
+        memory_limit: int | None = None,
     ) -> None:
         if not isinstance(grammar, Grammar):
             raise TypeError("LanguageModel takes a Grammar: call pcfgc.load or pcfgc.loads first")
@@ -101,7 +107,21 @@ class LanguageModel:
             borrowed.clear()
             self._spare.append(borrowed)
         bits = list(map(in_bits, chances.tolist()))
-        return Scores(tokens, prefix, bits, inside, in_bits(end), error)
+        return Scores(tokens, prefix, bits, inside, in_bits(end), error, self._read_by(tape))
+
+    @cached_property
+    def is_literal(self) -> bool:
+        """Whether every token can only be read as a word: there is no pattern and no class."""
+        return bool((self.grammar.kinds <= Kind.WORD).all())
+
+    @cached_property
+    def _spelling(self) -> Callable[[int], str]:
+        symbols = self.reader.grammar.symbols
+        return cache(lambda terminal: write_symbol(symbols[terminal]))
+
+    def _read_by(self, tape: Tape) -> list[list[str]]:
+        names = list(map(self._spelling, tape.terminals[tape.fits].tolist()))
+        return split(names, offsets_of(tape.fits)[tape.first])
 
     def _complaint(self, space: Workspace, tokens: list[str], read: int, could_end: bool) -> str:
         chances = space.next_terminals()

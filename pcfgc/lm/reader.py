@@ -22,6 +22,7 @@ class Reader:
     def __init__(self, grammar: Grammar, plugins: Plugins) -> None:
         self._scanner = self._tagging = Scanner(grammar, plugins)
         self.has_taggers = bool(self._scanner.taggers)
+        self.is_plain = self._scanner.is_plain
         phrases = find_phrases(grammar, self._scanner.tokenizer)
         self.grammar = spelled_out(grammar, phrases)
         self._phrases = {grammar.symbols[phrase].name: phrases[phrase] for phrase in phrases}

@@ -24,7 +24,7 @@ from pcfgc.queries.trees import TreeMaker
 from pcfgc.recipes import LEAF
 from pcfgc.registry import Plugins
 from pcfgc.symbols import Kind
-from pcfgc.tree import Tree
+from pcfgc.tree import Phrase, Tree
 
 SENTENCE_STEPS = 2**24
 """The rules and words in one sample's derivation."""
@@ -52,6 +52,8 @@ class Sampler:
         tokenizer = self.plugins.tokenizers.create(grammar.reading.tokenizer)
         self._phrases = find_phrases(grammar, tokenizer)
         self._texts = _texts(grammar)
+        for phrase, pieces in self._phrases.items():
+            self._texts[phrase] = Phrase.of(self._texts[phrase], len(pieces))
         spellings = [self._phrases.get(t, (text,)) for t, text in enumerate(self._texts.tolist())]
         self._tokens = np.array([*chain.from_iterable(spellings)], object)
         self._token_counts = ints([*map(len, spellings)])

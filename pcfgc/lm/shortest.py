@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from pcfgc.diagnostics import LimitError
 from pcfgc.lm.lengths import Lengths, Options, splits
+from pcfgc.memory import memory_budget
 
 LISTING_BYTES = 4 * 2**30
 
@@ -89,10 +90,8 @@ class Listing:
         cell.seen.update(strings)
         cell.strings += strings
         self._bytes += len(strings) * (_STRING_BYTES + len(cell.strings[0]))
-        if self._bytes > LISTING_BYTES:
-            raise LimitError(
-                f"the sentences listed so far fill the limit of {LISTING_BYTES >> 30} GiB"
-            )
+        if self._bytes > (room := memory_budget(most=LISTING_BYTES)):
+            raise LimitError(f"the sentences listed so far fill the limit of {room >> 20:,} MiB")
 
     def _strings(self, symbol: int, length: int) -> _Source:
         options, symbols = self._options, len(self._options.first) - 1

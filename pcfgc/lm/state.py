@@ -9,12 +9,14 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 import numpy as np
 from attrs import define, field, frozen
 
+from pcfgc.arrays import Floats
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.lm.distribution import Distribution, Entry, in_bits
 from pcfgc.lm.tables import NODES, Tape
@@ -118,8 +120,7 @@ class State:
             return self._after(token, Tape.of_terminals(terminals))
         state, reader, chance = self, self._model.reader, 0.0
         for word in reader.tokens([token]):
-            context = list(map(str, state._last_tokens(TAGGER_CONTEXT * reader.has_taggers)))
-            state = state._after(word, reader.last_token([*context, word]))
+            state = state._after(word, state._tape_for(word))
             chance += state._chance
         state._chance = chance
         return state
@@ -131,7 +132,21 @@ class State:
             return Distribution(vocabulary, np.full(len(vocabulary), -np.inf))
         with self._loaded() as track:
             chances = track.space.next_terminals()
-        return Distribution(vocabulary, np.append(chances[vocabulary.terminals], self._end))
+        lookup = None if self._model.reader.is_plain else partial(self._logprob, chances)
+        return Distribution(vocabulary, np.append(chances[vocabulary.terminals], self._end), lookup)
+
+    def _logprob(self, by_terminal: Floats, token: str) -> float:
+        words = self._model.reader.tokens([token])
+        if len(words) > 1:
+            return self.feed(token)._chance
+        tape = self._tape_for(words[0])
+        terms = by_terminal[tape.terminals] + tape.weights
+        return float(np.logaddexp.reduce(terms, initial=-np.inf))
+
+    def _tape_for(self, word: str) -> Tape:
+        reader = self._model.reader
+        context = self._last_tokens(TAGGER_CONTEXT * reader.has_taggers)
+        return reader.last_token([*map(str, context), word])
 
     def _after(self, token: Entry, tape: Tape) -> "State":
         track, length = self._track, self._step.length + 1

@@ -81,7 +81,8 @@ class Tables(NamedTuple):
 class Tape(NamedTuple):
     """Tokens to read. Token t lies under the arcs from `first[t]`, whose weights are logarithms.
 
-    The kernel writes each token's column, its log chance, and that of the end after it.
+    The kernel writes each token's column, its log chance, and that of the end after it; and for
+    each arc whether it `fits` the tokens before.
     """
 
     first: Buffer
@@ -92,6 +93,7 @@ class Tape(NamedTuple):
     columns: Buffer
     chances: Buffer
     ends: Buffer
+    fits: Buffer
 
     @classmethod
     def of(cls, length: int, starts: Ints, stops: Ints, terminals: Ints, weights: Floats) -> "Tape":
@@ -104,7 +106,7 @@ class Tape(NamedTuple):
             tokens, arcs = tokens[order], [array[copies[order]] for array in arcs]
         first = tokens.searchsorted(np.arange(length + 1))
         written = np.empty(length, np.int64), *np.full((2, length), -np.inf)
-        return Tape._make([first, *arcs, *written])
+        return Tape._make([first, *arcs, *written, np.zeros(len(tokens), bool)])
 
     @classmethod
     def of_terminals(cls, terminals: Ints) -> "Tape":

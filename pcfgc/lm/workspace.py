@@ -14,6 +14,7 @@ from pcfgc.lm.binary import BinaryGrammar
 from pcfgc.lm.columns import FULL, OUT_OF_RANGE
 from pcfgc.lm.sums import RANGE
 from pcfgc.lm.tables import FRONT, NODES, SIDE, SYMBOL, Chart, Index, Rows, Scratch, Tables, Tape
+from pcfgc.memory import memory_budget
 
 _NODE_BYTES, _ITEM_BYTES = 60, 28
 _FIRST_BUDGET, _LAST_BUDGET = 10_000, 20_000_000  # pauses let Numba take over, and Ctrl-C in
@@ -23,13 +24,13 @@ _NO_TOKENS = Tape.of_terminals(np.empty(0, np.int64))
 class Engine:
     """What all workspaces for one grammar share."""
 
-    def __init__(self, grammar: BinaryGrammar, memory_limit: int) -> None:
+    def __init__(self, grammar: BinaryGrammar, memory_limit: int | None) -> None:
         self.logs = logs = Tables.in_logs(grammar)
         is_tame = all((np.abs(rows.weights) < math.log(RANGE)).all() for rows in logs.rows)
         self.plain = logs.without_logs() if is_tame else None
         self.word_terminals = row_of(logs.words.first.astype(np.int64))
         self.word_parents = logs.words.targets.astype(np.int64)
-        self.memory_limit = min(memory_limit, _ITEM_BYTES * np.iinfo(Index).max)
+        self.memory_limit = memory_limit
 
 
 class Column(NamedTuple):
@@ -140,7 +141,8 @@ class Workspace:
         return self, position, status
 
     def _grow(self) -> None:
-        chart, limit = self.chart, self.engine.memory_limit
+        chart, addressable = self.chart, _ITEM_BYTES * np.iinfo(Index).max
+        limit = min(memory_budget(self.engine.memory_limit), addressable)
         nodes, items = len(chart.first), len(chart.targets)
         if chart.sizes[NODES] + len(self.engine.logs.exits) + 1 >= nodes:
             nodes = 2 * nodes + len(self.engine.logs.exits)

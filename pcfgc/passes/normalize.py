@@ -35,4 +35,13 @@ class Normalize(Pass):
         children = sum_by(facts.child_rules, mass[grammar.rhs], len(grammar))
         new.reweigh(children - mass[grammar.lhs])
         new.scale += float(mass[grammar.start])
-        return new.finish()
+        return _polished(new.finish())
+
+
+def _polished(grammar: Grammar) -> Grammar:
+    """The logarithm of a mass such as 1e-100000000 has few decimals, and the sums then miss 1."""
+    if grammar.properties.proper:
+        return grammar
+    new = Rewrite(grammar)
+    new.reweigh(-grammar.analysis.rule_sums[grammar.lhs])
+    return new.finish()

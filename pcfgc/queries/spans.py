@@ -8,43 +8,64 @@ from collections import defaultdict
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, distinct, ints, log_sum_by, sum_by
+from pcfgc.arrays import Bools, Floats, Ints, distinct, ints, row_of, sum_by
 from pcfgc.diagnostics import PcfgcError
 from pcfgc.forest import Marginals
 from pcfgc.grammar import Grammar
 from pcfgc.hypergraph import components, reachable
 from pcfgc.origins import Derived
-from pcfgc.queries.blocks import Block, closure
-
-_KEEP_NODES = {"trim", "terminals", "binarize", "epsilon"}
-
-
-def _pass_name(stage: Grammar) -> str:
-    return stage.origin.made_by.partition("(")[0] if isinstance(stage.origin, Derived) else ""
+from pcfgc.pipeline import was_supplied
+from pcfgc.queries.blocks import Block
+from pcfgc.recipes import CHILD, NODE
 
 
-def _reweighs(stage: Grammar) -> bool:
-    return isinstance(stage.origin, Derived) and not stage.origin.keeps_weights
+def keeps_nodes(stage: Grammar) -> bool:
+    """Whether a pass left each visible, non-empty node of its input's trees a node of its own.
+
+    That is so if such a node's rule is only ever applied last, by a new rule for the same symbol,
+    and if helpers stand for nothing but whole empty constituents.
+    """
+    assert isinstance(stage.origin, Derived)
+    old, recipes = stage.origin.parent, stage.origin.recipes
+    heads, parts, lengths = recipes.heads, recipes.parts, np.diff(recipes.offsets)
+    is_visible = np.array([not symbol.hidden for symbol in stage.symbols])
+    last = np.where(lengths > 0, np.append(parts, CHILD)[recipes.offsets[1:] - 1], CHILD)
+    has_rule, is_helper = last >= 0, heads >= len(stage)
+    owners = row_of(recipes.offsets)
+
+    pieces = np.bincount(owners[parts <= NODE], minlength=len(heads))
+    arity = np.append(old.arity, -1)[np.where(has_rule, last, -1)]
+    if not ((pieces == lengths - 1) & (pieces == arity))[is_helper].all():
+        return False
+    own = np.flatnonzero(~is_helper)
+    own = own[is_visible[stage.lhs[heads[own]]] & (has_rule[own] | (stage.arity[heads[own]] > 0))]
+    if not has_rule[own].all() or (old.lhs[last[own]] != stage.lhs[heads[own]]).any():
+        return False
+    applied = parts[(parts >= 0) & ~is_helper[owners]]
+    return int(is_visible[old.lhs[applied]].sum()) == len(own)
 
 
 def last_reweighted(grammar: Grammar) -> Grammar:
     """`grammar.meant`, provided that the passes up to it have folded no node away."""
     stages = grammar.meant.stages
     for stage in stages[1:]:
-        if not _reweighs(stage) and _pass_name(stage) not in _KEEP_NODES:
+        if not keeps_nodes(stage):
+            last, folding = (getattr(s.origin, "made_by", "") for s in (stages[-1], stage))
             raise PcfgcError(
-                f"span posteriors need {_pass_name(stages[-1])}, which changes weights, "
-                f"to run before {_pass_name(stage)}, which changes the shape of trees"
+                f"span posteriors need {last}, which changes weights, "
+                f"to run before {folding or last}, which changes the shape of trees"
             )
     return stages[-1]
 
 
 def keeps_spans(grammar: Grammar) -> bool:
     """Whether `Spans` can read the source's nodes off this compiled grammar's items."""
-    names = [_pass_name(stage) for stage in grammar.stages[len(last_reweighted(grammar).stages) :]]
-    while names[-1:] == ["trim"]:
-        names.pop()
-    return set(names[:-1] if names[-1:] == ["unit-cycles"] else names) <= _KEEP_NODES
+    stages = grammar.stages[len(last_reweighted(grammar).stages) :]
+    while stages and was_supplied(stages[-1], "trim"):
+        stages.pop()
+    if stages and was_supplied(stages[-1], "unit_acyclic"):
+        stages.pop()
+    return all(map(keeps_nodes, stages))
 
 
 class Spans:
@@ -108,7 +129,7 @@ def bases_of(stage: Grammar) -> dict[int, int]:
 
 
 def _blocks(compiled: Grammar, label_of: Ints) -> list[Block]:
-    after = next((s for s in compiled.stages if _pass_name(s) == "unit-cycles"), None)
+    after = next((s for s in compiled.stages if was_supplied(s, "unit_acyclic")), None)
     grammar, bases = (after.stages[-2], bases_of(after)) if after else (compiled, {})
     size, units = len(grammar.symbols), grammar.is_unit & grammar.analysis.useful_rules
     parents, children = grammar.lhs[units], grammar.first_child[units]
@@ -122,39 +143,20 @@ def _blocks(compiled: Grammar, label_of: Ints) -> list[Block]:
         repeats[own] |= reachable(is_child, parents, children)[own].any()
 
     tie = components(size, np.append(parents, children), np.append(children, parents))[0]
-    blocks = []
-    for name in distinct(tie[repeats]):
-        symbols = np.flatnonzero(repeats & (tie == name))
-        chains = closure(
-            grammar, units & (tie[grammar.lhs] == name), np.flatnonzero(tie == name), symbols
-        )
+    acyclic, members = after or grammar, ints(list(bases))
+    cycle = np.pad(grammar.analysis.unit_components[0], (0, len(bases)))
+    tie = np.pad(tie, (0, len(bases)))
+    for groups in (cycle, tie):
+        groups[list(bases.values())] = groups[members]
+    is_unit = acyclic.is_unit & np.isfinite(acyclic.weights)
+
+    def within(groups: Ints) -> Bools:
+        return np.asarray(is_unit & (groups[acyclic.lhs] == groups[acyclic.first_child]))
+
+    tying, circling, blocks = within(tie), within(cycle), []
+    for name in distinct(tie[:size][repeats]):
+        symbols, own = np.flatnonzero(repeats & (tie[:size] == name)), tie[acyclic.lhs] == name
         own_bases = ints([bases.get(symbol, symbol) for symbol in symbols.tolist()])
-        above, below = _through_cycles(after or grammar, symbols, own_bases)
-        blocks.append(Block(symbols, own_bases, label_of[symbols], chains, above, below))
+        rules = tying & own, circling & own
+        blocks.append(Block(acyclic, *rules, symbols, own_bases, label_of[symbols]))
     return blocks
-
-
-def _through_cycles(stage: Grammar, symbols: Ints, bases: Ints) -> tuple[Floats, Floats]:
-    """A chart lists a cycle's members only where they are entered, and bases where they are left.
-
-    Gives the matrices from those to every member's whole outside weight, and whole inside weight.
-    """
-    outside = np.where(np.eye(len(symbols)), 0.0, -np.inf)
-    inside = outside.copy()
-    cyclic = np.flatnonzero(symbols != bases)
-    if len(cyclic):
-        tops, bases, lhs, child = symbols[cyclic], bases[cyclic], stage.lhs, stage.first_child
-        among_tops, among_bases = (
-            closure(
-                stage,
-                stage.is_unit & np.isin(lhs, side) & np.isin(child, side),
-                np.sort(side),
-                side,
-            )
-            for side in (tops, bases)
-        )
-        crossing = stage.is_unit & np.isin(lhs, tops) & np.isin(child, bases)
-        loops = log_sum_by(np.searchsorted(tops, lhs[crossing]), stage.weights[crossing], len(tops))
-        outside[np.ix_(cyclic, cyclic)] = loops[:, None] + among_bases
-        inside[np.ix_(cyclic, cyclic)] = (among_tops + loops).T
-    return outside, inside

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from attrs import define, frozen
 
 from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
-from pcfgc.result import Result
-from pcfgc.tree import Constituent, Tree
+from pcfgc.result import Posteriors, Result
+from pcfgc.tree import Tree
 from pcfgc.weights import write_weight
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from pcfgc.render.trace import Trace
 
 Value = TypeVar("Value")
+
+MIN_POSTERIOR = 1e-4
 
 _LONGEST_HEADING = 300
 
@@ -36,6 +40,7 @@ class Query:
     inside: bool = False
     count: bool = False
     posteriors: bool = False
+    min_posterior: float = MIN_POSTERIOR
     expected_counts: bool = False
     decode: Literal["best", "mbr"] = "best"
     partial: bool = False
@@ -48,6 +53,8 @@ class Query:
             raise PcfgcError(f"there is no decoding {self.decode!r}; there are best and mbr")
         if self.decode == "mbr" and self.k != 1:
             raise PcfgcError("--decode mbr gives one tree, so it goes with neither -k nor --all")
+        if not 0 <= self.min_posterior <= 1:
+            raise PcfgcError(f"the least posterior is from 0 to 1, not {self.min_posterior}")
         if self.k is not None and self.k < 1:
             raise PcfgcError(f"k must be at least 1, and is {self.k}")
 
@@ -67,7 +74,9 @@ class Query:
             if self.count:
                 answer.count = answer.attempt(lambda: result.count)
             if self.posteriors:
-                answer.posteriors = answer.attempt(lambda: result.posteriors)
+                answer.posteriors = answer.attempt(
+                    partial(result.posteriors_above, self.min_posterior)
+                )
             if self.expected_counts:
                 answer.expected_counts = answer.attempt(lambda: _expected_counts(result))
         if parses and self.symbols:
@@ -124,7 +133,7 @@ class Answer:
     parses: Iterable[Scored] = ()
     inside: float | None = None
     count: Count | None = None
-    posteriors: dict[Constituent, float] | None = None
+    posteriors: Posteriors | None = None
     expected_counts: dict[str, float] | None = None
     chart: "CykChart | None" = None
     trace: "Trace | None" = None
@@ -134,9 +143,10 @@ class Answer:
     def attempt(self, question: Callable[[], Value]) -> Value | None:
         try:
             return question()
-        except LimitError as error:
-            if str(error) not in (self.error or ""):
-                self.error = "; ".join(filter(None, [self.error, str(error)]))
+        except (LimitError, MemoryError) as error:
+            reason = str(error) if isinstance(error, LimitError) else "out of memory"
+            if reason not in (self.error or ""):
+                self.error = "; ".join(filter(None, [self.error, reason]))
             return None
 
     @property
@@ -151,7 +161,7 @@ class Answer:
         if self.inside is not None:
             said.append(f"inside {describe_weight(self.inside)}")
         if self.query.count and self.count is not None:
-            number = "infinitely many" if self.count == math.inf else str(self.count)
+            number = "infinitely many" if self.count == math.inf else f"{Decimal(self.count)}"
             said.append(f"{number} tree{'s' * (self.count != 1)}")
         for (label, start, end), chance in (self.posteriors or {}).items():
             said.append(f"posterior {chance:.6g}  {label} [{start},{end}]")

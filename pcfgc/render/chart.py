@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from pcfgc.diagnostics import LimitError
 from pcfgc.forest import Item
-from pcfgc.recipes import LEAF
 from pcfgc.render.chart_parser import ChartParser
 from pcfgc.render.escaping import one_line
 from pcfgc.render.terminal import WIDTH
@@ -117,10 +116,7 @@ class CykChart:
 
 
 def _best_nodes(result: Result, symbols: bool) -> set[tuple[str, int, int]]:
-    """In positions of the lattice, where one leaf may take several."""
     if result.best is None:
         return set()
     tree = result.best.tree.with_symbols() if symbols else result.best.tree
-    derivation = result.best.derivation
-    places = [0, *result.lattice.ends[derivation[derivation >= LEAF] - LEAF].tolist()]
-    return {(label, places[start], places[end]) for label, start, end in tree.constituents()}
+    return set(tree.constituents())

@@ -46,7 +46,10 @@ def _ending(answer: Answer) -> dict[str, Any]:
         fields["count"] = "inf" if answer.count == math.inf else answer.count
     if answer.query.posteriors:
         spans = (answer.posteriors or {}).items()
-        listed = [span._asdict() | {"probability": chance} for span, chance in spans]
+        listed = [
+            {"label": label, "start": start, "end": end, "probability": chance}
+            for (label, start, end), chance in spans
+        ]
         fields["posteriors"] = None if answer.posteriors is None else listed
     if answer.query.expected_counts:
         counts = answer.expected_counts

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pcfgc.diagnostics import LimitError
 from pcfgc.files import composed
 from pcfgc.lattice import Lattice
+from pcfgc.memory import memory_budget
 from pcfgc.parser import Parser, Sentence
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.recipes import LEAF
@@ -94,7 +95,7 @@ class Corrector:
 
     def _search(self, slots: list[Slot], lattice: Lattice, parser: Parser) -> list[Slot]:
         cover = self._cover(parser)
-        require_room(cover, len(slots), parser.memory_limit)
+        require_room(cover, len(slots), memory_budget(parser.memory_limit))
         found = Search(cover, _tokens(slots), lattice).best()
         if found is None:
             raise _Unmendable("a repair needs a word of a class or pattern for which none is known")

@@ -2,8 +2,11 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import Any
+
+import numpy as np
 
 from pcfgc.backend import Backend
 from pcfgc.diagnostics import PluginError
@@ -11,64 +14,115 @@ from pcfgc.extensions import Pass
 from pcfgc.grammar import Grammar
 from pcfgc.parser import Parser
 from pcfgc.pipeline import compile, resolve_passes
+from pcfgc.recipes import LEAF
 from pcfgc.registry import Plugins
 from pcfgc.result import Result
-from pcfgc.testing.grammars import random_grammar, random_sentences
+from pcfgc.symbols import Kind
+from pcfgc.testing.grammars import random_grammar, random_lattice, random_sentences
 from pcfgc.testing.oracle import Oracle
-from pcfgc.tree import Constituent
 
 _K = 6
-_OTHER_PASSES = ["terminals", "binarize", "epsilon", "unit", "trim", "normalize"]
+_OTHER_PASSES = ["terminals", "binarize", "epsilon", "unit", "trim"]
 
 
 def check_pass(
-    step: str | Pass | type[Pass], seeds: Iterable[int] = range(30), plugins: Plugins | None = None
+    step: str | Pass | type[Pass],
+    seeds: Iterable[int] = range(30),
+    plugins: Plugins | None = None,
+    *,
+    grammars: Iterable[Grammar] | None = None,
 ) -> None:
-    """Run the pass among random built-in ones. If it changes weights on purpose, it runs first."""
+    """Run the pass among random built-in ones. If it changes weights on purpose, it runs first.
+
+    A pass that changes none of the grammars has not been tested, and fails.
+    """
     (own,) = resolve_passes(step, plugins)
+    changed = False
 
     def make(grammar: Grammar, rng: random.Random) -> Parser:
-        before, after = (rng.sample(_OTHER_PASSES, rng.randint(0, 2)) for _ in range(2))
-        if not own.keeps_weights:
-            return Parser(compile(grammar, [own]), passes=after, plugins=plugins)
-        return Parser(grammar, passes=[*before, own, *after], plugins=plugins)
+        nonlocal changed
+        choices = [*_OTHER_PASSES, *["normalize"] * int(grammar.analysis.mass.max() < math.inf)]
+        before, after = (rng.sample(choices, rng.randint(0, 2)) for _ in range(2))
+        ready = compile(grammar, before if own.keeps_weights else (), plugins=plugins)
+        done = compile(ready, [own])
+        if done is ready:  # those before may have done its work
+            ready, done = grammar, compile(grammar, [own])
+        changed |= done is not ready
+        return Parser(done, passes=after, plugins=plugins)
 
-    check_parser(make, seeds)
+    check_parser(make, seeds, grammars)
+    if not changed:
+        raise AssertionError(
+            f"the pass {own.name} changed no grammar that it was given, so nothing was tested: "
+            "give it some that it applies to, with grammars=[...]"
+        )
 
 
 def check_backend(
     backend: str | Backend | type[Backend],
     seeds: Iterable[int] = range(30),
     plugins: Plugins | None = None,
+    *,
+    grammars: Iterable[Grammar] | None = None,
 ) -> None:
     """An inexact backend need only find some true parse of each sentence that has one."""
-    check_parser(lambda grammar, _: Parser(grammar, backend, plugins=plugins), seeds)
+    check_parser(lambda grammar, _: Parser(grammar, backend, plugins=plugins), seeds, grammars)
 
 
-def check_parser(make: Callable[[Grammar, random.Random], Parser], seeds: Iterable[int]) -> None:
-    """For each seed, check the parser that `make` gives for a random grammar."""
-    for seed in seeds:
-        grammar, rng, place = random_grammar(seed), random.Random(seed), ""
+def check_parser(
+    make: Callable[[Grammar, random.Random], Parser],
+    seeds: Iterable[int],
+    grammars: Iterable[Grammar] | None = None,
+) -> None:
+    """For each seed, check the parser that `make` gives for a random grammar, or for each given."""
+    trials = (
+        ((seed, random_grammar(seed)) for seed in seeds)
+        if grammars is None
+        else product(seeds, grammars)
+    )
+    for seed, grammar in trials:
+        rng, place = random.Random(seed), ""
         try:
             parser = make(grammar, rng)
-            for tokens in random_sentences(grammar, seed):
-                place = f"passes {','.join(map(str, parser.passes)) or 'none'}; sentence {tokens}"
-                check_result(parser.parse(tokens), rng)
+            made_by = (getattr(stage.origin, "made_by", "") for stage in parser.compiled.stages)
+            passes = f"passes {','.join(filter(None, made_by)) or 'none'}"
+            for name, result in _inputs(parser, grammar, seed):
+                place = f"{passes}; {name}"
+                check_result(result, rng)
         except (AssertionError, PluginError) as error:
             raise AssertionError(f"{error}\nseed {seed}; {place}; grammar:\n{grammar}") from error
 
 
+def _inputs(parser: Parser, grammar: Grammar, seed: int) -> Iterator[tuple[str, Result]]:
+    terminals = grammar.arity - np.diff(grammar.analysis.graph.offsets)
+    costs = np.where(grammar.analysis.useful_rules, -1.0 * terminals, -np.inf)
+    shortest = int(-grammar.analysis.graph.best(costs)[0][grammar.start])
+    sentences = random_sentences(grammar, seed, longest=max(5, shortest + 1))
+    for tokens in sentences:
+        yield f"sentence {tokens}", parser.parse(tokens)
+    if tokens := max(
+        sentences[2:] or sentences, key=lambda tokens: (0 < len(tokens) < 5, len(tokens))
+    ):
+        lattice = random_lattice(grammar, tokens, seed)
+        yield f"lattice {lattice.arcs}", parser.parse_lattice(lattice)
+
+
 def check_result(result: Result, rng: random.Random | None = None) -> None:
     """Check every query on one sentence; expected counts and posteriors at a few random places."""
-    grammar, rng = result.parser.grammar, rng or random.Random(0)
-    oracle, parses = Oracle(grammar, result.tokens), result.k_best(_K)
+    grammar, rng = result.parser.grammar.meant, rng or random.Random(0)
+    oracle, parses = Oracle(grammar, result.lattice), result.k_best(_K)
     is_source = grammar is grammar.source
+    is_plain = not (grammar.kinds > Kind.WORD).any() and not any(s.hidden for s in grammar.symbols)
     _expect("whether there is a parse", bool(parses), oracle.inside > -math.inf)
     _expect("the distinct derivations", len({p.derivation.tobytes() for p in parses}), len(parses))
-    for parse in parses:
-        _expect("a tree's words", parse.tree.leaves(), result.tokens)
+    for tree, logprob, derivation in parses:
+        arcs = [result.lattice.arcs[step - LEAF] for step in derivation.tolist() if step >= LEAF]
+        _expect("a tree's words", tree.leaves(), [arc.text for arc in arcs])
         if is_source:
-            _expect(f"the weight of {parse.tree}", parse.logprob, oracle.score(parse.tree))
+            _expect(f"the weight of {tree}", logprob, oracle.weigh(derivation.tolist()))
+        if is_source and is_plain and not grammar.reading.ignore_case:
+            score = oracle.score(tree) + sum(arc.weight for arc in arcs)
+            _expect(f"the weight of {tree}", logprob, score)
     if not result.exact:
         return
     _expect("the sentence's weight", result.inside, oracle.inside)
@@ -87,7 +141,7 @@ def check_result(result: Result, rng: random.Random | None = None) -> None:
             float(result.expected_counts[rule]),
             oracle.expected_count(rule),
         )
-    nodes: list[Constituent] = [
+    nodes: list[tuple[str, int, int]] = [
         node for node in parses[-1].tree.constituents() if node.start < node.end
     ]
     for node in {rng.choice(pool) for pool in (nodes, sorted(result.posteriors)) if pool}:

@@ -3,12 +3,17 @@
 import contextlib
 import math
 import random
+from collections.abc import Sequence
+
+import numpy as np
 
 from pcfgc.builder import GrammarBuilder
 from pcfgc.checks.errors import require_meaning
 from pcfgc.diagnostics import GrammarError
 from pcfgc.grammar import Grammar
+from pcfgc.lattice import Arc, Lattice
 from pcfgc.symbols import Kind
+from pcfgc.testing.oracle import path_of
 
 
 def random_grammar(seed: int) -> Grammar:
@@ -40,8 +45,8 @@ def random_sentences(
     grammar: Grammar, seed: int, count: int = 4, longest: int = 5
 ) -> list[list[str]]:
     """The empty sentence, one of random words, and up to `count` that the grammar derives."""
-    rng, words = random.Random(seed), list(grammar.names(Kind.WORD))
-    found = [[], rng.choices(words, k=rng.randint(1, longest))]
+    rng, words = random.Random(seed), [symbol.name for symbol in grammar.symbols if symbol.kind]
+    found = [[], rng.choices(words, k=rng.randint(1, longest)) if words else []]
     for _ in range(40 * count):
         pending, sentence = [grammar.start], []
         for _ in range(10 * longest):
@@ -56,3 +61,17 @@ def random_sentences(
         if not pending and len(sentence) <= longest and sentence not in found:
             found.append(sentence)
     return found[:2] + sorted(found[2:], key=len)[-count:]
+
+
+def random_lattice(grammar: Grammar, tokens: Sequence[str], seed: int) -> Lattice:
+    """The sentence, with one terminal over two positions, among other weighted arcs."""
+    rng, terminals = random.Random(seed), np.flatnonzero(grammar.is_terminal).tolist()
+    wide, length = rng.randrange(len(tokens)), len(tokens) + 1
+    spans = [
+        (arc.start + (arc.start > wide), arc.end + (arc.end > wide), arc.terminal)
+        for arc in path_of(grammar, tokens).arcs
+    ]
+    for start in range(length):
+        spans.append((start, min(start + rng.choice([1, 1, 2]), length), rng.choice(terminals)))
+    arcs = (Arc(*span, -rng.random(), grammar.symbols[span[2]].name) for span in spans)
+    return Lattice.of_arcs(length, arcs)

@@ -7,13 +7,15 @@ small grammars of words whose cycles lose weight, and sentences of a few tokens.
 import heapq
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from pcfgc.grammar import Grammar
+from pcfgc.lattice import Arc, Lattice
+from pcfgc.recipes import LEAF
 from pcfgc.symbols import Rule
-from pcfgc.tree import Constituent, Tree
+from pcfgc.tree import Tree
 
 _MOST_ROUNDS = 5000
 _ENDLESS = 10**40
@@ -22,14 +24,29 @@ _ENDLESS = 10**40
 class _Semiring(NamedTuple):
     zero: Any
     one: Any
+    leaf: Callable[[float], Any]
+    """The value of an arc with this log weight."""
     plus: Callable[[Any, Any], Any] = operator.add
     times: Callable[[Any, Any], Any] = operator.mul
 
 
+def path_of(grammar: Grammar, tokens: Sequence[str]) -> Lattice:
+    """An arc for each terminal that is named as a token is."""
+    arcs = (
+        Arc(place, place + 1, index, 0.0, token)
+        for index, symbol in enumerate(grammar.symbols)
+        for place, token in enumerate(tokens)
+        if symbol.kind and symbol.name == token
+    )
+    return Lattice.of_arcs(len(tokens), arcs)
+
+
 class Oracle:
-    def __init__(self, grammar: Grammar, tokens: Sequence[str]) -> None:
+    """The answers for a sentence, or for all the paths of a lattice."""
+
+    def __init__(self, grammar: Grammar, tokens: Sequence[str] | Lattice) -> None:
         self.grammar = grammar
-        self.tokens = list(tokens)
+        self.lattice = tokens if isinstance(tokens, Lattice) else path_of(grammar, tokens)
         self._logs: list[float] = grammar.weights.tolist()
         self._rules = [rule for rule in grammar.rules if self._logs[rule.id] > -math.inf]
 
@@ -43,6 +60,7 @@ class Oracle:
         lists = _Semiring(
             [],
             [0.0],
+            lambda log: [log],
             lambda a, b: heapq.nlargest(k, a + b),
             lambda a, b: heapq.nlargest(k, (x + y for x in a for y in b)),
         )
@@ -52,7 +70,7 @@ class Oracle:
     @cached_property
     def count(self) -> int | float:
         capped = _Semiring(
-            0, 1, lambda a, b: min(a + b, _ENDLESS), lambda a, b: min(a * b, _ENDLESS)
+            0, 1, lambda _: 1, lambda a, b: min(a + b, _ENDLESS), lambda a, b: min(a * b, _ENDLESS)
         )
         count = self._evaluate(capped, lambda rule, _: 1, _ENDLESS)
         return math.inf if count == _ENDLESS else int(count)
@@ -62,7 +80,7 @@ class Oracle:
         total = self._sum(lambda rule, _: 1 + 1e-30j if rule.id == number else 1)
         return float(total.imag * 1e30 / total.real) if total else 0.0
 
-    def posterior(self, node: Constituent) -> float:
+    def posterior(self, node: tuple[str, int, int]) -> float:
         """One less the share of the derivations that have no such node."""
 
         def unless_it(rule: Rule, span: tuple[int, int]) -> float:
@@ -88,9 +106,25 @@ class Oracle:
             total += logs.get(tuple(sides), -math.inf)
         return total if tree.symbol == symbols[self.grammar.start].name else -math.inf
 
+    def weigh(self, derivation: Iterable[int]) -> float:
+        """The log weight of a `Parse.derivation`; -inf if it does not derive this input."""
+        built: list[tuple[int, int, int]] = []
+        total, position = self.grammar.scale, 0
+        for step in derivation:
+            if step >= LEAF:
+                start, end, terminal, weight, _ = self.lattice.arcs[step - LEAF]
+                total += weight if start == position else -math.inf
+                built.append((terminal, start, position := end))
+                continue
+            _, lhs, rhs = self.grammar.rules[step]
+            children = [built.pop() for _ in rhs if built][::-1]
+            total += self._logs[step] if rhs == tuple(c[0] for c in children) else -math.inf
+            built.append((lhs, children[0][1] if children else position, position))
+        return total if built == [(self.grammar.start, 0, self.lattice.length)] else -math.inf
+
     def _sum(self, factor: Callable[[Rule, tuple[int, int]], complex]) -> Any:
         return self._evaluate(
-            _Semiring(0.0, 1.0),
+            _Semiring(0.0, 1.0, math.exp),
             lambda rule, span: math.exp(self._logs[rule.id]) * factor(rule, span),
         )
 
@@ -98,13 +132,8 @@ class Oracle:
         self, ring: _Semiring, weigh: Callable[[Rule, tuple[int, int]], Any], endless: Any = None
     ) -> Any:
         """`endless`, if given, replaces whatever still changes after a round for each symbol."""
-        length, symbols = len(self.tokens), self.grammar.symbols
-        values = {
-            (index, place, place + 1): ring.one
-            for index, symbol in enumerate(symbols)
-            for place, token in enumerate(self.tokens)
-            if symbol.kind and symbol.name == token
-        }
+        length, symbols = self.lattice.length, self.grammar.symbols
+        values = {(a.terminal, a.start, a.end): ring.leaf(a.weight) for a in self.lattice.arcs}
         for width in range(length + 1):
             for start in range(length - width + 1):
                 span = (start, start + width)

@@ -15,12 +15,14 @@ from pcfgc.grammar import Grammar
 from pcfgc.loading import loads, save, writer_for
 from pcfgc.registry import Plugins
 from pcfgc.symbols import Kind, Symbol
+from pcfgc.tree import Tree
 from pcfgc.treebank.lexicon import Uses, smoothed_lexicon
 from pcfgc.treebank.nodes import BARE, ROOT, Nodes, flatten
 from pcfgc.treebank.phrases import Phrases, Productions, SmoothedPhrases
 from pcfgc.treebank.reader import Treebank, read_treebank
 from pcfgc.treebank.splits import find_marks
 from pcfgc.treebank.states import Category, Names, Rules, State, write_labels, write_rules
+from pcfgc.treebank.unit_cycles import break_unit_cycles
 
 MOST_CONTEXT = 20
 """The greatest Markov order. A greater horizontal one keeps rules whole."""
@@ -74,14 +76,18 @@ class Induction:
         else:
             tags = [item for item in names if isinstance(item, State) and item.category.is_tag]
             words = smoothed_lexicon(uses, tags, names)
+            break_unit_cycles(phrases, names)
             _add_pieces(phrases, words, start, names)
         return "\n".join(self._lines(roots, start, phrases, words, names)) + "\n"
 
     def save(self, treebank: Treebank, path: FilePath) -> None:
         """Write the grammar in the format that the file's extension names, else in the DSL."""
-        if writer_for(path, None, Plugins()).name == "pcfg":
+        writer = writer_for(path, None, Plugins())
+        if writer.name == "pcfg":
             write_file(path, self.text(treebank))
         else:
+            # A format that cannot hold such a grammar says so before the work, not after it.
+            writer.write(loads(self.text([Tree("S", (Tree("N", ("word",)),))]), "pcfg"))
             save(loads(self.text(treebank), "pcfg"), path)
 
     def _orders(self) -> tuple[int | None, int]:

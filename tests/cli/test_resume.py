@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 from pathlib import Path
 
@@ -118,8 +119,6 @@ def test_a_plain_partial_file_is_carried_on(parse, style, part):
     OUT.write_bytes(right[: int(len(right) * part)])
     done = parse(style, "--resume")
     assert (OUT.read_bytes(), done.exit_code, leftovers()) == (right, 1, [])
-    if style in ("jsonl", "brackets") and part > 0.5:
-        assert not {5, 6, 7} & set(done.parsed)
 
 
 @pytest.mark.parametrize(
@@ -155,3 +154,45 @@ def test_a_stranger_file_with_the_drafts_name_is_left_alone(parse):
     DRAFT.write_text("mine")
     assert "in the way" in parse("jsonl").stderr
     assert DRAFT.read_text() == "mine"
+
+
+@pytest.mark.parametrize("style", ["brackets", "jsonl"])
+def test_no_record_of_an_edited_grammar_is_kept(run, style):
+    rules = 'S -> A [0.9] | B [0.1]\nA -> "x" | "y"\nB -> "y" | "z"'
+    Path("in").write_text("x\nx\nz\nx\n")
+    for text, status in ((rules, 0), (rules.replace("B", "C"), 2)):
+        Path("g.pcfg").write_text(text)
+        done = run("parse", "g.pcfg", "-i", "in", "-o", OUT, "--format", style, "--resume")
+        assert done.exit_code == status
+    assert "its record 3 is not what this grammar" in done.stderr
+
+
+def test_an_edited_plugin_file_is_another_run(parse):
+    source = "from pcfgc.plugin import *\nclass Same(Pass):\n    pass\n"
+    source += "@hookimpl\ndef pcfgc_passes():\n    return [Same]\n"
+    Path("own.py").write_text(source)
+    parse("jsonl", "--plugin", "own.py", stop_at=7)
+    Path("own.py").write_text(source + "EDITED = True\n")
+    assert "other plugins" in parse("jsonl", "--plugin", "own.py", "--resume").stderr
+
+
+def test_a_stranger_file_with_the_journals_name_is_left_alone(parse):
+    Path("out.resume").write_text("my career")
+    parse("jsonl", stop_at=5)
+    assert parse("jsonl", "--resume").parsed == list(range(5, 15))
+    assert (Path("out.resume").read_text(), leftovers()) == ("my career", ["out.resume"])
+
+
+def test_a_full_disk_names_the_file_and_the_run_goes_on_later(spawn):
+    resource = pytest.importorskip("resource")
+    arguments = ("parse", "g.pcfg", "-i", "in", "--format", "jsonl")
+    full = spawn(
+        *arguments,
+        *("-o", OUT),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert full.returncode == 2
+    assert "cannot write out: " in full.stderr and "--resume carries them on" in full.stderr
+    spawn(*arguments, "-o", OUT, "--resume")
+    assert OUT.read_text() == spawn(*arguments).stdout

@@ -22,7 +22,10 @@ def grammar(tmp_path):
 def test_jsonl(run, grammar):
     done = run("surprisal", grammar, "--format", "jsonl", input="a x\n\nb b a\n")
     quarter, half = approx(math.log(0.25)), approx(math.log(0.5))
-    assert list(map(json.loads, done.stdout.splitlines())) == [
+    records = list(map(json.loads, done.stdout.splitlines()))
+    terminals = [[['"a"'], ['re".+"']], [], [['"b"'], [], []]]
+    assert [record.pop("terminals") for record in records] == terminals
+    assert records == [
         {"tokens": ["a", "x"], "prefix": [quarter] * 2, "surprisal": [2, 0], "inside": quarter},
         {"tokens": [], "prefix": [], "surprisal": [], "inside": quarter},
         {
@@ -47,12 +50,15 @@ def test_tsv_keeps_awkward_tokens(run, grammar):
 
 def test_tsv_with_the_end(run, grammar):
     done = run("surprisal", grammar, "--format", "tsv", "--end", "a")
-    assert done.stdout.splitlines()[1:] == [f"1\t1\ta\t{math.log(0.25)}\t2.0", "1\t2\t</s>\tNA\tNA"]
+    assert done.stdout.splitlines()[1:] == [
+        f"1\t1\ta\t{math.log(0.25)}\t2.0\t" + '"""a"""',
+        "1\t2\t</s>\tNA\tNA\tNA",
+    ]
 
 
 def test_text_cannot_steer_a_terminal(run, grammar):
     done = run("surprisal", grammar, "a \x1b[2J")
-    assert done.stdout.splitlines()[2].split() == ["\\x1b[2J", "-1.3863", "0.0000"]
+    assert done.stdout.splitlines()[2].split() == ["\\x1b[2J", "-1.3863", "0.0000", 're".+"']
 
 
 def test_a_line_past_a_limit_keeps_its_record(run, grammar, monkeypatch):

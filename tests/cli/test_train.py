@@ -39,7 +39,7 @@ def test_ctrl_c_keeps_the_last_finished_iteration(run, monkeypatch, finished):
         return real(self, block, weights)
 
     monkeypatch.setattr(training._Counter, "__call__", count)
-    assert run("train", "g.pcfg", "-i", "in", "-o", "g.pcfg", "-j1").exit_code == 130
+    assert run("train", "cycles", "-i", "in", "-o", "g.pcfg", "-j1").exit_code == 130
     assert np.sort(pcfgc.load("g.pcfg").weights) == pytest.approx(np.sort(right.weights))
 
 

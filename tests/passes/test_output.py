@@ -104,3 +104,12 @@ def test_unit_cycles_keeps_a_ring_sparse_where_every_member_is_entered():
     compiled = pcfgc.compile(pcfgc.loads(text), "unit-cycles")
     assert len(compiled) < 8 * size
     assert pcfgc.Parser(compiled).parse("w7 x").inside == pytest.approx(-math.log(size))
+
+
+def test_normalize_takes_weights_whose_logarithms_have_few_decimals():
+    rules = 'S -> A [1e-100000000] | B [3e-100000000]\nA -> "x" | "y"\nB -> "x" | "z" [2]'
+    proper = pcfgc.compile(pcfgc.loads("%weights raw\n" + rules), "normalize")
+    assert proper.properties.proper
+    assert list(map(math.exp, proper.weights[:2])) == pytest.approx([2 / 11, 9 / 11])
+    inside = pcfgc.Parser(proper).parse("x").inside
+    assert inside == pytest.approx(math.log(4) - 10**8 * math.log(10), rel=1e-15)

@@ -75,3 +75,51 @@ def test_the_oracle_agrees_with_a_geometric_series():
     assert (oracle.count, oracle.inside) == (math.inf, pytest.approx(math.log(2 / 3)))
     assert oracle.expected_count(0) == pytest.approx(1 / 3)
     assert oracle.posterior(Constituent("T", 0, 1)) == pytest.approx(1 / 4)
+
+
+@pytest.mark.parametrize("fault", ["one arc a position", "no wide arc"])
+def test_a_backend_that_takes_a_lattice_for_a_sentence_fails(fault):
+    class Narrow(TextbookCyk):
+        def chart(self, grammar, lattice):
+            kept = {arc.start: arc for arc in lattice.arcs}.values()
+            if fault == "no wide arc":
+                kept = [arc for arc in lattice.arcs if arc.end == arc.start + 1]
+            chart = super().chart(grammar, pcfgc.Lattice.of_arcs(lattice.length, kept))
+            chart.lattice = lattice
+            return chart
+
+    with pytest.raises(AssertionError, match="lattice"):
+        check_backend(Narrow)
+
+
+class DropZ(Pass):
+    def apply(self, grammar):
+        (new := Rewrite(grammar)).drop(grammar.lhs == grammar.names().get("Z"))
+        return new.finish()
+
+
+def test_a_pass_is_tested_on_grammars_that_it_changes():
+    with pytest.raises(AssertionError, match="changed no grammar"):
+        check_pass(DropZ, seeds=range(3))
+    check_pass(DropZ, range(3), grammars=[pcfgc.loads('S -> ("a" | re"b+")+ "c d"\nZ -> "z"')])
+    with pytest.raises(AssertionError, match="the oracle says"):
+        check_pass(DropZ, range(3), grammars=[pcfgc.loads('S -> "a" | Z\nZ -> "z"')])
+
+
+def test_an_unknown_property_is_named():
+    class Boastful(DropZ):
+        ensures = ("binarized",)
+
+    with pytest.raises(AssertionError, match="ensures 'binarized', which is no property"):
+        check_pass(Boastful)
+
+
+class NeedsProper(TextbookCyk):
+    needs = ("cnf", "proper")
+
+
+def test_a_backend_that_needs_a_proper_grammar_takes_tags_and_infinite_masses():
+    result = pcfgc.Parser(pcfgc.load("telescope"), NeedsProper).parse_tagged("I/NP saw/V I/NP")
+    assert (result.backend, result.best.logprob) == ("needs-proper", pytest.approx(math.log(0.7)))
+    heavy = pcfgc.loads('%weights raw\nS -> S S [30] | "x" [2]')
+    check_backend(NeedsProper, range(2), grammars=[heavy])

@@ -167,3 +167,15 @@ def test_gum(data):
     scores = evaluate(gold, [parser.parse(tree.leaves()).mbr() for tree in gold])
     assert scores.unparsed == 0
     assert scores.f1 > 0.72
+
+
+@pytest.mark.parametrize("options", [{}, {"splits": False}, {"vertical": 1}, {"horizontal": 2}])
+@pytest.mark.parametrize("times", [1, 30])
+def test_an_induced_grammar_has_no_cycle(tmp_path, options, times):
+    trees = (
+        "(S (NP (NP (NP (NP (N a))))) (VP (S (VP (S (VP (V b)))))))\n(S (NP (N a)) (VP (V b)))\n"
+    )
+    (tmp_path / "t.mrg").write_text(trees * times)
+    grammar = pcfgc.induce(tmp_path / "t.mrg", **options)
+    assert pcfgc.check(grammar) == []
+    assert 0 < pcfgc.Parser(grammar).parse("a b").count < math.inf

@@ -6,10 +6,12 @@ import numpy as np
 
 from pcfgc.arrays import Bools, Ints
 from pcfgc.forest import empty_ways, ways_of_rows
+from pcfgc.hypergraph import Count
 from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
+from pcfgc_cyk.counts import count_trees
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.estimates import WEIGH_WORDS
-from pcfgc_cyk.fill import BEST, BEST_PRUNED, COUNT, EXACT, LOG_SUM, Semiring
+from pcfgc_cyk.fill import BEST, BEST_PRUNED, LOG_SUM, Semiring
 from pcfgc_cyk.layout import arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
 from pcfgc_cyk.rescoring import Exact, rescored
@@ -80,25 +82,21 @@ class CykChart(Chart):
         if self.lattice.length == 0:
             return super().total()
         space = self._workspace()
-        if (total := plain_total(space, self._arcs, self.threads)) is not None:
+        if (total := plain_total(space, self._arcs, self.threads, self.memory_limit)) is not None:
             return total
         space.fill(LOG_SUM, self._engine.log_weights, self._arcs, NO_BEAM, self.threads)
         root = space.root_place()
         return float(space.columns.vectors[root]) if root >= 0 else -math.inf
 
-    def small_count(self) -> int | None:
-        """No part of a sum of whole numbers exceeds it, so one below `EXACT` was never rounded."""
+    def small_count(self) -> Count | None:
         if self.lattice.length == 0:
             return None
-        space, ones = self._workspace(), (self._arcs.weight > -math.inf) * 1.0
-        arcs = self._arcs._replace(weight=ones)
-        space.fill(COUNT, self._engine.counts, arcs, NO_BEAM, self.threads)
-        root = space.root_place()
-        count = space.columns.vectors[root] if root >= 0 else 0
-        return int(count) if count < EXACT else None
+        return count_trees(self._workspace(), self._arcs, self.threads)
 
     def marginals(self, wanted: Bools | None = None) -> Marginals:
-        found = self.lattice.length and plain_marginals(self._workspace(), self._arcs, wanted)
+        found = self.lattice.length and plain_marginals(
+            self._workspace(), self._arcs, wanted, self.memory_limit
+        )
         return found._replace(items=self._as_items(found.items)) if found else super().marginals()
 
     def _workspace(self) -> Workspace:

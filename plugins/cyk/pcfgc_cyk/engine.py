@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcfgc.arrays import Floats, Ints, distinct, floats, group_by, max_by, row_of
-from pcfgc.hypergraph import reachable
+from pcfgc.hypergraph import Count, reachable
 from pcfgc.kernels.per_thread import PerThread
 from pcfgc.plugin import Grammar
 from pcfgc_cyk.estimates import Estimates, estimate
@@ -75,6 +75,7 @@ class Engine:
         hooks, hook_of = np.unique(local[rights] * count + local[parents], return_inverse=True)
         hook_rights, hook_parents = np.divmod(hooks, count)
         self.entries = count + len(hooks)
+        self.most_hooks = int(np.bincount(hook_parents, minlength=1).max())
         pair_first, order = group_by(
             np.where(is_wide[rights], local[lefts], count + local[rights]), 2 * count
         )
@@ -149,6 +150,13 @@ class Engine:
     def counts(self) -> Numbers:
         """The source derivations behind each rule, up to `EXACT`."""
         return self._numbers(floats([min(count, EXACT) for count in self.grammar.counts]))
+
+    @cached_property
+    def distinct_counts(self) -> tuple[list[Count], Numbers]:
+        """The numbers of source derivations that occur, and which of them each rule has."""
+        places: dict[Count, int] = {}
+        kinds = [places.setdefault(count, len(places)) for count in self.grammar.counts]
+        return list(places), self._numbers(np.array(kinds))
 
     @cached_property
     def word_peaks(self) -> Floats:

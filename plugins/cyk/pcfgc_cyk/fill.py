@@ -26,6 +26,7 @@ from pcfgc.kernels.lanes import (
     store,
 )
 from pcfgc_cyk.layout import (
+    MODULUS,
     WORD,
     Arcs,
     Columns,
@@ -67,7 +68,7 @@ def _larger(a: float, b: float) -> float:
 
 # The semiring. These are the values for the best tree; the end of the file binds others.
 ZERO = -math.inf
-PRUNE = GUARD = False
+PRUNE = GUARD = WHOLE = False
 LEAST, MOST = 1 / SAFE, math.inf  # for plain numbers; `_keep_safe` raises the rest of a column
 plus, times = _larger, _add
 lanes_plus, lanes_times = lanes_max, lanes_add
@@ -92,6 +93,8 @@ def fill(
                 live = prune_symbols(tables, scratch, beam, live)
             if GUARD:
                 _keep_safe(scratch, 0, live)
+            if WHOLE and scratch.used[MODULUS]:
+                _reduce(scratch, 0, live)
             if end < columns.length:
                 rules = _list_rules(tables, arcs, scratch, beam, live, end)
                 _hang_hooks(tables, weights, columns, scratch, rules)
@@ -103,6 +106,8 @@ def fill(
             )
             if GUARD:
                 _keep_safe(scratch, symbols, live)
+            if WHOLE and scratch.used[MODULUS]:
+                _reduce(scratch, symbols, live)
             _pack(tables, columns, scratch, live)
 
 
@@ -129,6 +134,8 @@ def _finish_cell(
             if child >= tables.inner:
                 break
             score = dense[child * LANES + lane]
+            if WHOLE and scratch.used[MODULUS]:
+                score = _remainder(score, scratch.used[MODULUS])
             if PRUNE:
                 outside = outside_between(beam, child, start, end)
                 top = max(top, score + outside)
@@ -251,6 +258,18 @@ def _keep_safe(scratch: Scratch, first: int, last: int) -> None:
     scratch.used[2] |= (small > 0) * TOO_SMALL + (large > 0) * TOO_LARGE
 
 
+def _remainder(value: float, modulus: int) -> float:
+    """Exact below `EXACT / 2`, and many times as fast as `%`."""
+    return value - math.floor(value / modulus) * modulus
+
+
+def _reduce(scratch: Scratch, first: int, last: int) -> None:
+    for index in range(first, last):
+        for lane in range(LANES):
+            place = scratch.live[index] * LANES + lane
+            scratch.dense[place] = _remainder(scratch.dense[place], scratch.used[MODULUS])
+
+
 def _pack(tables: Tables, columns: Columns, scratch: Scratch, live: int) -> None:
     """Move the live entries into the chart, leaving the scratch column clean."""
     first = scratch.used[0]
@@ -282,4 +301,5 @@ _PLAIN: dict[str, Any] = {
     "lanes_times": lanes_multiply,
 }
 SUM = Semiring(0.0, Kernel(fill, GUARD=True, **_PLAIN))
-COUNT = Semiring(0.0, Kernel(fill, MOST=float(EXACT), **_PLAIN))  # or 0 * inf could hide a count
+# Without a cap, 0 * inf could hide a count.
+COUNT = Semiring(0.0, Kernel(fill, WHOLE=True, MOST=float(EXACT), **_PLAIN))

@@ -20,6 +20,7 @@ from pcfgc.kernels.lanes import LANES, count_bits
 from pcfgc.plugin import Lattice
 
 WORD = 32
+MODULUS = 4  # its place in `Scratch.used`
 
 
 class Tables(NamedTuple):
@@ -86,7 +87,7 @@ class Scratch(NamedTuple):
 
     dense: Buffer  # a vector for each entry
     flags: Buffer  # by entry: may be live
-    used: Buffer  # slots, right children, flags for numbers out of range, columns
+    used: Buffer  # slots, right children, flags for numbers out of range, columns, modulus or 0
     words: Buffer
     live: Buffer
     rules: Buffer

@@ -13,7 +13,7 @@ import numpy as np
 
 from pcfgc.arrays import Bools, Floats
 from pcfgc.kernels.lanes import LANES, empty_vectors
-from pcfgc.plugin import Marginals
+from pcfgc.plugin import LimitError, Marginals
 from pcfgc_cyk.fill import SAFE, SUM, TOO_LARGE, TOO_SMALL
 from pcfgc_cyk.layout import Arcs, Numbers, list_symbols
 from pcfgc_cyk.outside import OUTSIDE, Outside
@@ -22,6 +22,8 @@ from pcfgc_cyk.workspace import Workspace, fill_steps
 
 _USUAL_COST = 2.0  # what the rules above the words take from a log weight, for each word
 _SAMPLE_BLOCKS = 5
+_BYTES_A_SLOT = 2 * 8 * LANES + 16  # its inside and outside vectors, and their index
+_BYTES_AN_ITEM = 160  # at the peak, until the items are summed by label
 _HARMLESS_OUTSIDE = SAFE * 1e-30
 
 
@@ -32,17 +34,19 @@ class _Scaled(NamedTuple):
     weight: float
 
 
-def plain_total(space: Workspace, arcs: Arcs, threads: int) -> float | None:
+def plain_total(space: Workspace, arcs: Arcs, threads: int, memory_limit: int) -> float | None:
     scaled = _fill(space, arcs, threads)
     if scaled is None or not scaled.weight:
         return None if scaled is None else -math.inf
     if scaled.is_raised:
-        marginals = plain_marginals(space, arcs, None)
+        marginals = plain_marginals(space, arcs, None, memory_limit)
         return None if marginals is None else marginals.total
     return math.log(scaled.weight) - float(scaled.lift[-1])
 
 
-def plain_marginals(space: Workspace, arcs: Arcs, wanted: Bools | None) -> Marginals | None:
+def plain_marginals(
+    space: Workspace, arcs: Arcs, wanted: Bools | None, memory_limit: int
+) -> Marginals | None:
     """Items are in the engine's symbols and direction."""
     engine, scaled = space.engine, _fill(space, arcs, 1)
     if scaled is None:
@@ -51,6 +55,8 @@ def plain_marginals(space: Workspace, arcs: Arcs, wanted: Bools | None) -> Margi
     no_items = np.zeros((0, 3), np.int64), np.zeros(0), np.zeros(0)
     if not scaled.weight:
         return Marginals(-math.inf, rule_uses, *no_items)
+    room = memory_limit - space.used[0] * _BYTES_A_SLOT
+    _require_room(room, memory_limit)
     outside = _run_outside(space, scaled)
     is_raised = scaled.is_raised
     for numbers in (*outside.uses, outside.vectors) if is_raised else outside.uses:
@@ -61,6 +67,11 @@ def plain_marginals(space: Workspace, arcs: Arcs, wanted: Bools | None) -> Margi
     total = math.log(scaled.weight) - float(scaled.lift[-1])
     if wanted is None:
         return Marginals(total, rule_uses, *no_items)
+    owners = space.columns.owners[: space.used[0]]
+    # Hooks have outside weights too, so this counts some items that will not be listed.
+    is_used = outside.vectors.reshape(-1, LANES)[: len(owners)] > 0
+    listed = np.count_nonzero(is_used[wanted[engine.symbols][owners]])
+    _require_room(room - int(listed) * _BYTES_AN_ITEM, memory_limit)
     places, items = list_symbols(
         engine.tables, space.columns, outside.vectors, 0.0, wanted[engine.symbols]
     )
@@ -69,6 +80,12 @@ def plain_marginals(space: Workspace, arcs: Arcs, wanted: Bools | None) -> Margi
     lifts = scaled.lift[items[:, 2]] - scaled.lift[items[:, 1]]
     inside, above = np.log(space.columns.vectors[places]), np.log(outside.vectors[places])
     return Marginals(total, rule_uses, items, inside - lifts, above + lifts + total)
+
+
+def _require_room(room: int, memory_limit: int) -> None:
+    if room < 0:
+        limit = f"the memory limit of {memory_limit >> 20:,} MiB"
+        raise LimitError(f"the sentence's inside and outside weights are past {limit}")
 
 
 def _fill(space: Workspace, arcs: Arcs, threads: int) -> _Scaled | None:

@@ -12,7 +12,7 @@ from pcfgc.kernels.lanes import LANES, SINGLE_LANES, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.fill import Semiring
-from pcfgc_cyk.layout import WORD, Arcs, Columns, Numbers, Scratch, column_of, place_of
+from pcfgc_cyk.layout import MODULUS, WORD, Arcs, Columns, Numbers, Scratch, column_of, place_of
 from pcfgc_cyk.pruning import Beam
 
 _STEPS_A_CALL = 5e8  # a few tenths of a second at most, so that Ctrl-C is heard
@@ -116,6 +116,7 @@ class Workspace:
         beam: Beam,
         threads: int,
         first_block: int = 0,
+        modulus: int = 0,
     ) -> int:
         """Returns the flags for numbers that were too small or too large."""
         length, tables = len(arcs.first) - 2, self.engine.tables
@@ -127,6 +128,8 @@ class Workspace:
         is_shared = length >= _SHORTEST_SHARED and steps > 2e7
         threads = max(min(threads, len(blocks) // 4), 1) if is_shared else 1
         scratches = self.take_scratches(semiring.zero, semiring.lanes, threads)
+        for scratch in scratches:
+            scratch.used[MODULUS] = modulus
         given = (tables, weights, arcs, self.columns)
         if threads <= 1 and steps < _STEPS_A_CALL:
             scratches[0].used[:3] = 0
@@ -228,7 +231,7 @@ class Workspace:
         return Scratch(
             dense,
             np.zeros(entries, np.uint8),
-            np.zeros(4, np.int64),
+            np.zeros(MODULUS + 1, np.int64),
             np.empty(self.engine.tables.words, np.uint32),
             np.empty(entries + LANES, np.uint32),
             np.empty(len(self.engine.ids.pair) + LANES, np.uint32),

@@ -1,0 +1,2 @@
+from .report import check as check
+from .report import check_file as check_file

@@ -1,0 +1,10 @@
+from . import diagnostics as diagnostics
+from . import passes as passes
+from .answers import Query as Query
+from .chart import CykChart as CykChart
+from .documents import render as render
+from .latex import tree_latex as tree_latex
+from .records import record as record
+from .svg import tree_svg as tree_svg
+from .terminal import draw_tree as draw_tree
+from .trace import earley_trace as earley_trace
