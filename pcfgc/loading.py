@@ -3,14 +3,14 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from pcfgc.bulk import collector_paused
-from pcfgc.checks.errors import require_meaning
-from pcfgc.diagnostics import PcfgcError, PluginError
-from pcfgc.extensions import Format, Source
-from pcfgc.files import FilePath, read_bytes, replacing, write_content
-from pcfgc.grammar import Grammar
-from pcfgc.registry import Catalogue, Plugins
-from pcfgc.spelling import nearest
+from pcfgc.extension.bases import Format, Source
+from pcfgc.extension.registry import Catalogue, Plugins
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.validity.errors import require_meaning
+from pcfgc.support.bulk import collector_paused
+from pcfgc.support.diagnostics import PcfgcError, PluginError
+from pcfgc.support.files import FilePath, read_bytes, replacing, write_content
+from pcfgc.support.spelling import nearest
 
 
 def bundled_grammars() -> dict[str, Path]:

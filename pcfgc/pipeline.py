@@ -6,16 +6,16 @@ from typing import NamedTuple, get_args
 
 from attrs import evolve
 
-from pcfgc.bulk import collector_paused
-from pcfgc.components import parse_calls
-from pcfgc.diagnostics import LimitError, PcfgcError, PluginError
-from pcfgc.extensions import Pass
-from pcfgc.grammar import Grammar
-from pcfgc.origins import Derived
-from pcfgc.proofread import find_misspelling
-from pcfgc.properties import Property
-from pcfgc.registry import Plugins
-from pcfgc.verify import find_flaw
+from pcfgc.extension.bases import Pass
+from pcfgc.extension.component import parse_calls
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.origins import Derived
+from pcfgc.ir.properties import Property
+from pcfgc.ir.verify import find_flaw
+from pcfgc.ir.verify_recipes import find_misspelling
+from pcfgc.support.bulk import collector_paused
+from pcfgc.support.diagnostics import LimitError, PcfgcError, PluginError
 
 Passes = str | Pass | type[Pass] | Iterable[str | Pass | type[Pass]]
 

@@ -1,23 +1,32 @@
 """Everything that a plugin needs. docs/plugins.md shows how to use it."""
 
-from pcfgc.backend import Backend, Best, Chart, Failure
-from pcfgc.builder import GrammarBuilder
-from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
-from pcfgc.extensions import Format, Pass, Source, Tag, Tagger, Tokenizer
-from pcfgc.forest import Forest, Item, Marginals, Way
-from pcfgc.grammar import Grammar, Reading
-from pcfgc.hookspecs import hookimpl
-from pcfgc.lattice import Arc, Lattice
-from pcfgc.pipeline import CHART_NEEDS
-from pcfgc.properties import Property
-from pcfgc.recipes import LEAF
-from pcfgc.rewrite import CHILD, Helper, Part, Rewrite
-from pcfgc.symbols import Kind, Rule, Symbol
+from pcfgc.extension.backend import Backend, Best, Chart, Failure
+from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer
+from pcfgc.extension.hookspecs import hookimpl
+from pcfgc.forest.lattice import Arc, Lattice
+from pcfgc.forest.packed import Forest, Item, Marginals, Way
+from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.ir.grammar import Grammar, Reading
+from pcfgc.ir.origins import NOWHERE, Place, WeightMode
+from pcfgc.ir.properties import Property
+from pcfgc.ir.recipes import LEAF, NODE
+from pcfgc.ir.rewrite import CHILD, Helper, Part, Rewrite
+from pcfgc.ir.symbols import Kind, Rule, Symbol, fresh_name
+from pcfgc.ir.unknown_words import with_fallback
+from pcfgc.ir.validity.errors import require_meaning
+from pcfgc.pipeline import CHART_NEEDS, supply
+from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
+from pcfgc.support.files import composed, read_bytes, read_text
+from pcfgc.support.patterns import compile_pattern
+from pcfgc.support.signatures import most_specific
+from pcfgc.support.weight_text import read_weight, write_weight
 
 __all__ = [
     "CHART_NEEDS",
     "CHILD",
     "LEAF",
+    "NODE",
+    "NOWHERE",
     "Arc",
     "Backend",
     "Best",
@@ -38,6 +47,7 @@ __all__ = [
     "Part",
     "Pass",
     "PcfgcError",
+    "Place",
     "Property",
     "Reading",
     "Rewrite",
@@ -49,5 +59,17 @@ __all__ = [
     "Tagger",
     "Tokenizer",
     "Way",
+    "WeightMode",
+    "compile_pattern",
+    "composed",
+    "fresh_name",
     "hookimpl",
+    "most_specific",
+    "read_bytes",
+    "read_text",
+    "read_weight",
+    "require_meaning",
+    "supply",
+    "with_fallback",
+    "write_weight",
 ]

@@ -12,13 +12,15 @@ import numpy as np
 import pytest
 
 import pcfgc
-from pcfgc import limits, lines, memory
+from pcfgc import limits
 from pcfgc.cli import main
-from pcfgc.cli.parse import ParseJob
-from pcfgc.cli.records import Guarded
+from pcfgc.cli.commands.parse import ParseJob
+from pcfgc.cli.run.records import Guarded
+from pcfgc.corpus import lines
 from pcfgc.plugin import GrammarBuilder, Rewrite
 from pcfgc.render.answers import Query
 from pcfgc.render.records import write_brackets
+from pcfgc.support import memory
 
 resource = pytest.importorskip("resource")
 
@@ -260,7 +262,7 @@ def test_input_past_a_limit_is_refused(name, tmp_path):
             else:
                 stream.write(content if isinstance(content, str) else content[0] * content[1])
     context = multiprocessing.get_context("forkserver")  # a clean process, without the imports
-    context.set_forkserver_preload(["pytest", "pcfgc.cli.parse", "pcfgc.dsl.reader"])
+    context.set_forkserver_preload(["pytest", "pcfgc.cli.commands.parse", "pcfgc.dsl.reader"])
     process = context.Process(target=run_capped, args=(tmp_path, command))
     process.start()
     process.join()

@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 
 import pcfgc
-from pcfgc.bulk import collector_paused
 from pcfgc.loading import save
 from pcfgc.plugin import Format, hookimpl
+from pcfgc.support.bulk import collector_paused
 from tests.formats.samples import (
     OTHERS,
     RULES,

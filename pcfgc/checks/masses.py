@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcfgc.arrays import Bools, Ints
-from pcfgc.checks.places import Definitions
-from pcfgc.checks.recursion import own_recursion
-from pcfgc.diagnostics import Diagnostic
 from pcfgc.hypergraph import Hypergraph
-from pcfgc.weights import write_weight
+from pcfgc.hypergraph.recursion import own_recursion
+from pcfgc.ir.validity.places import Definitions
+from pcfgc.support.diagnostics import Diagnostic
+from pcfgc.support.weight_text import write_weight
 
 _ROUNDING = 1e-5
 """What weights written with six digits may miss 1 by."""

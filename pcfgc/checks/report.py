@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from pcfgc.checks.cycles import Cycles
-from pcfgc.checks.errors import MeaninglessGrammarError, find_errors
 from pcfgc.checks.masses import missed_sums, misses_one, runaway_recursion
-from pcfgc.checks.order import in_order
-from pcfgc.checks.places import Definitions, once_a_place
 from pcfgc.checks.terminals import reading_faults
-from pcfgc.checks.undefined import is_undefined, undefined_symbols
 from pcfgc.checks.useless import unproductive_symbols, unreachable_symbols
-from pcfgc.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError
-from pcfgc.files import FilePath
-from pcfgc.grammar import Grammar
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.diagnostic_order import in_order
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.validity.cycles import Cycles
+from pcfgc.ir.validity.errors import MeaninglessGrammarError, find_errors
+from pcfgc.ir.validity.places import Definitions, once_a_place
+from pcfgc.ir.validity.undefined import is_undefined, undefined_symbols
 from pcfgc.loading import format_of, load
-from pcfgc.registry import Plugins
+from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError
+from pcfgc.support.files import FilePath
 
 
 class Checked(NamedTuple):

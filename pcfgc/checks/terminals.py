@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from pcfgc.diagnostics import Diagnostic, PcfgcError, Span
-from pcfgc.extensions import Tokenizer
-from pcfgc.grammar import Grammar
-from pcfgc.registry import Plugins
-from pcfgc.symbols import Kind
+from pcfgc.extension.bases import Tokenizer
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
+from pcfgc.support.diagnostics import Diagnostic, PcfgcError, Span
 
 
 def reading_faults(grammar: Grammar, plugins: Plugins) -> Iterator[Diagnostic]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcfgc.arrays import Bools, Ints, group_by
-from pcfgc.checks.places import Definitions
-from pcfgc.diagnostics import Diagnostic
 from pcfgc.hypergraph import reachable
+from pcfgc.ir.validity.places import Definitions
+from pcfgc.support.diagnostics import Diagnostic
 
 
 def unreachable_symbols(places: Definitions) -> Iterator[Diagnostic]:

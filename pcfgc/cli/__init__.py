@@ -11,10 +11,10 @@ from typing import Any
 import click
 
 from pcfgc.cli.report import report, say
-from pcfgc.cli.stopping import stop_status, unwind_on_signals
-from pcfgc.diagnostics import GrammarError, PcfgcError
-from pcfgc.guard import guarding_inputs, note_output
-from pcfgc.spelling import nearest
+from pcfgc.cli.run.signals import stop_status, unwind_on_signals
+from pcfgc.support.diagnostics import GrammarError, PcfgcError
+from pcfgc.support.guard import guarding_inputs, note_output
+from pcfgc.support.spelling import nearest
 
 _COMMANDS = (
     "check",
@@ -40,7 +40,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"pcfgc.cli.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"pcfgc.cli.commands.{cmd_name}").command
         return command
 
     def resolve_command(

@@ -11,10 +11,10 @@ import click
 from pcfgc import limits
 from pcfgc.cli.arguments import WithTextArguments
 from pcfgc.cli.report import warn_briefly
-from pcfgc.grammar import Grammar
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.grammar import Grammar
 from pcfgc.loading import load
-from pcfgc.parser import Parser
-from pcfgc.registry import Plugins
+from pcfgc.parsing.parser import Parser
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

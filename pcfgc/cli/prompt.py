@@ -12,10 +12,10 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from pcfgc.cli.report import say
-from pcfgc.cli.stopping import Terminated
-from pcfgc.grammar import Grammar
-from pcfgc.parser import Parser
-from pcfgc.symbols import Kind
+from pcfgc.cli.run.signals import Terminated
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
+from pcfgc.parsing.parser import Parser
 
 Commands = Mapping[str, tuple[str, str]]
 """By name: what a command takes, and what it does."""

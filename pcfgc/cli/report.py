@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from pcfgc.diagnostics import Diagnostic
 from pcfgc.render.diagnostics import brief, render_diagnostics
-from pcfgc.render.escaping import printable as printable
+from pcfgc.support.diagnostics import Diagnostic
+from pcfgc.support.escaping import printable as printable
 
 if TYPE_CHECKING:
-    from pcfgc.grammar import Grammar
+    from pcfgc.ir.grammar import Grammar
 
 _MOST_BRIEF_WARNINGS = 5
 

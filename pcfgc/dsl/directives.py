@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from pcfgc.builder import GrammarBuilder
-from pcfgc.diagnostics import GrammarError, PcfgcError
 from pcfgc.dsl.parameters import Parameters
 from pcfgc.dsl.statements import Directive, Name, placed
-from pcfgc.grammar import Grammar
-from pcfgc.origins import Place, WeightMode
-from pcfgc.spelling import nearest
-from pcfgc.symbols import Kind
+from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.origins import Place, WeightMode
+from pcfgc.ir.symbols import Kind
+from pcfgc.ir.unknown_words import with_fallback
+from pcfgc.support.diagnostics import GrammarError, PcfgcError
+from pcfgc.support.spelling import nearest
 
 _MODES: dict[str, WeightMode] = {"counts": "counts", "raw": "raw", "probabilities": "probabilities"}
 
@@ -121,8 +122,6 @@ class Directives:
         """Apply `%unknown`, which needs the finished grammar."""
         if self._unknown_words is None:
             return grammar
-        from pcfgc.reading.unknown import with_fallback
-
         place, chance = self._unknown_words
         try:
             return with_fallback(grammar, chance)

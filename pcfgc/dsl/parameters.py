@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from pcfgc import limits
-from pcfgc.builder import GrammarBuilder
 from pcfgc.dsl.statements import Group, Item, Name, Repeat, placed
-from pcfgc.origins import Place
-from pcfgc.spelling import nearest
+from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.ir.origins import Place
+from pcfgc.support.spelling import nearest
 
 Binding = Mapping[str, str]
 

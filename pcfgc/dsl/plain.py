@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcfgc.arrays import Bools, Floats, Ints, ints, offsets_of
-from pcfgc.builder import GrammarBuilder
+from pcfgc.dsl.file_tokens import split_file
 from pcfgc.dsl.statements import unquote
-from pcfgc.file_tokens import split_file
-from pcfgc.symbols import Kind
-from pcfgc.weights import read_weight
+from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.ir.symbols import Kind
+from pcfgc.support.weight_text import read_weight
 
 _Role = IntEnum("_Role", "WEIGHT WORD EMPTY NAME ARROW BAR COMMENT END LEFT OTHER")
 _TOKEN = re.compile(

@@ -6,17 +6,17 @@ from pathlib import Path
 from attrs import evolve
 
 from pcfgc import limits
-from pcfgc.builder import GrammarBuilder
-from pcfgc.diagnostics import Diagnostic, PcfgcError
 from pcfgc.dsl.directives import Directives
 from pcfgc.dsl.parameters import Parameters
 from pcfgc.dsl.plain import PlainLines
 from pcfgc.dsl.rules import RuleMaker
 from pcfgc.dsl.statements import Broken, Directive, Name, Statement, placed
 from pcfgc.dsl.syntax import parse_lines
-from pcfgc.files import read_text
-from pcfgc.grammar import Grammar
-from pcfgc.symbols import Kind
+from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
+from pcfgc.support.diagnostics import Diagnostic, PcfgcError
+from pcfgc.support.files import read_text
 
 
 def read_grammar(text: str, name: str, encoding: str | None = None) -> Grammar:

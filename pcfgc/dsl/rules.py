@@ -4,11 +4,11 @@ import math
 from collections.abc import Hashable, Sequence
 
 from pcfgc import limits
-from pcfgc.builder import GrammarBuilder
 from pcfgc.dsl.parameters import Binding, Parameters, instance, names_in
 from pcfgc.dsl.statements import Alternative, Group, Item, Name, Repeat, placed
-from pcfgc.origins import Place
-from pcfgc.symbols import Kind
+from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.ir.origins import Place
+from pcfgc.ir.symbols import Kind
 
 
 class RuleMaker:

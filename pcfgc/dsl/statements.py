@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from pcfgc.diagnostics import Diagnostic
-from pcfgc.origins import Place
-from pcfgc.symbols import Kind
+from pcfgc.ir.origins import Place
+from pcfgc.ir.symbols import Kind
+from pcfgc.support.diagnostics import Diagnostic
 
 Location = tuple[int, int, int]
 """A line, a column and a length."""

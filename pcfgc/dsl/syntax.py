@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pcfgc.diagnostics import Diagnostic
 from pcfgc.dsl.statements import (
     Alternative,
     Broken,
@@ -21,8 +20,9 @@ from pcfgc.dsl.statements import (
     unquote,
 )
 from pcfgc.dsl.syntax_errors import describe
-from pcfgc.origins import SourceFile
-from pcfgc.symbols import Kind
+from pcfgc.ir.origins import SourceFile
+from pcfgc.ir.symbols import Kind
+from pcfgc.support.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
     from lark import Lark, Token

@@ -5,7 +5,7 @@ from collections.abc import Container
 
 from attrs import evolve
 
-from pcfgc.diagnostics import Diagnostic, Span
+from pcfgc.support.diagnostics import Diagnostic, Span
 
 _QUOTE_IT = 'put a word in quotes ("{0}") and an odd name in back-quotes (`{0}`)'
 

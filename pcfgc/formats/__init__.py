@@ -1,7 +1,7 @@
 """The built-in grammar file formats, registered like any other plugin."""
 
-from pcfgc.formats.line_formats import Berkeley, Bitpar, Gr, Hash, Semicolon, WeightFirst
-from pcfgc.formats.other_formats import Jsgf, Json, Lark, Nltk, Pcfg, Pcfgc
+from pcfgc.formats.declarations import Jsgf, Json, Lark, Nltk, Pcfg, Pcfgc
+from pcfgc.formats.lines.formats import Berkeley, Bitpar, Gr, Hash, Semicolon, WeightFirst
 from pcfgc.plugin import Format, hookimpl
 
 

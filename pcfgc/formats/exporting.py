@@ -7,11 +7,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pcfgc.arrays import distinct
-from pcfgc.passes import Normalize
-from pcfgc.pipeline import run_pass
-from pcfgc.plugin import CHILD, Grammar, GrammarError, Kind, Reading, Rewrite, Span, Symbol
-from pcfgc.symbols import fresh_name
-from pcfgc.weights import write_weight
+from pcfgc.plugin import (
+    CHILD,
+    Grammar,
+    GrammarError,
+    Kind,
+    Reading,
+    Rewrite,
+    Span,
+    Symbol,
+    fresh_name,
+    supply,
+    write_weight,
+)
 
 Alternatives = list[tuple[tuple[int, ...], float]]
 """Right sides with their log weights."""
@@ -65,7 +73,7 @@ def as_probabilities(grammar: Grammar, format: str, tolerance: float = 1e-5) -> 
         return Exported(grammar.symbols, by_left_side(grammar))
     total = grammar.scale + float(grammar.analysis.mass[grammar.start])
     if abs(total) < 1e-7:
-        return Exported(grammar.symbols, by_left_side(run_pass(Normalize(), grammar)))
+        return Exported(grammar.symbols, by_left_side(supply(grammar, ["proper"])))
     if not fits and total > 0:
         what = f"weights that are not probabilities: all the trees weigh {write_weight(total, 6)}"
         hint = "%weights counts scales each left side to 1; pcfg, json and pcfgc hold any weights"
@@ -75,7 +83,7 @@ def as_probabilities(grammar: Grammar, format: str, tolerance: float = 1e-5) -> 
 
 def _scaled_start(grammar: Grammar) -> Grammar:
     """A proper grammar under a new start symbol, whose one rule carries the total weight."""
-    proper = run_pass(Normalize(), grammar)
+    proper = supply(grammar, ["proper"])
     new = Rewrite(proper)
     new.start, new.scale = new.symbol("START"), 0.0
     new.add(new.start, [proper.start], CHILD, factor=proper.scale)

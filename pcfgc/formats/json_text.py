@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pcfgc.formats import exporting
+from pcfgc.formats.common import Offsets
 from pcfgc.formats.mappings import ITEM_KINDS, SETTINGS, MappingReader, Member, Numeral
-from pcfgc.formats.reading import Offsets
-from pcfgc.plugin import Grammar, GrammarBuilder, GrammarError, Kind, Reading, Source
-from pcfgc.weights import write_weight
+from pcfgc.plugin import Grammar, GrammarBuilder, GrammarError, Kind, Reading, Source, write_weight
 
 _DECODER = json.JSONDecoder(parse_float=Numeral, parse_int=Numeral, parse_constant=Numeral)
 _GAP = re.compile(r"[\s,:]*")

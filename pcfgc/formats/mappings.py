@@ -7,11 +7,18 @@ from typing import Any, NamedTuple, get_args
 
 from attrs import evolve
 
-from pcfgc.checks.errors import require_meaning
-from pcfgc.files import composed
-from pcfgc.formats.reading import enough_errors
-from pcfgc.origins import NOWHERE, Place, WeightMode
-from pcfgc.plugin import Grammar, GrammarBuilder, Kind, PcfgcError
+from pcfgc.formats.common import enough_errors
+from pcfgc.plugin import (
+    NOWHERE,
+    Grammar,
+    GrammarBuilder,
+    Kind,
+    PcfgcError,
+    Place,
+    WeightMode,
+    composed,
+    require_meaning,
+)
 
 ITEM_KINDS = {"symbol": Kind.NONTERMINAL, "word": Kind.WORD}
 ITEM_KINDS |= {"pattern": Kind.PATTERN, "class": Kind.CLASS}

@@ -3,11 +3,9 @@
 import math
 from typing import Any
 
-from pcfgc.checks.errors import require_meaning
-from pcfgc.files import composed
 from pcfgc.formats.exporting import as_probabilities, require_double
 from pcfgc.formats.nltk_text import nltk_word
-from pcfgc.plugin import Grammar, GrammarBuilder, Kind, PcfgcError
+from pcfgc.plugin import Grammar, GrammarBuilder, Kind, PcfgcError, composed, require_meaning
 
 
 def grammar_from_nltk(grammar: Any) -> Grammar:

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 
 from pcfgc.formats import exporting
-from pcfgc.formats.reading import enough_errors
-from pcfgc.origins import NOWHERE, Place
-from pcfgc.plugin import Grammar, GrammarBuilder, Kind, Source
+from pcfgc.formats.common import enough_errors
+from pcfgc.plugin import NOWHERE, Grammar, GrammarBuilder, Kind, Place, Source
 
 _NAME = r"[\w/][\w/^<>-]*+"
 _LEFT = re.compile(rf"({_NAME})\s*->")

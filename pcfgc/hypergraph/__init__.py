@@ -25,12 +25,12 @@ from pcfgc.arrays import (
     sum_by,
     take_rows,
 )
-from pcfgc.diagnostics import PrecisionError
 from pcfgc.hypergraph.counts import Count, add, multiply
 from pcfgc.hypergraph.cycles import best_in_cycle, sum_in_cycle
 from pcfgc.hypergraph.linear import solve_linear
 from pcfgc.hypergraph.system import System
 from pcfgc.hypergraph.traversal import components, derivable, reachable
+from pcfgc.support.diagnostics import PrecisionError
 
 __all__ = ["Count", "Hypergraph", "components", "derivable", "reachable", "solve_linear"]
 

@@ -7,7 +7,7 @@ the counts that depend on them, and `checked` refuses those.
 import math
 
 from pcfgc import limits
-from pcfgc.diagnostics import LimitError
+from pcfgc.support.diagnostics import LimitError
 
 Count = int | float
 """An exact number of derivations, or `math.inf`."""

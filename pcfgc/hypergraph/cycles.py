@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pcfgc.arrays import Floats, Ints, log_sum_by, max_by, sum_by
-from pcfgc.diagnostics import PcfgcError
 from pcfgc.hypergraph.critical import turning_point
 from pcfgc.hypergraph.system import System
+from pcfgc.support.diagnostics import PcfgcError
 
 _ROUNDING = 1e-12
 _PRINTING = 2e-13  # the most that printing weights and reading them again moves a sum

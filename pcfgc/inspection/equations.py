@@ -9,11 +9,11 @@ from functools import cache
 from typing import NamedTuple
 
 from pcfgc.arrays import Ints, group_by
-from pcfgc.diagnostics import Span
-from pcfgc.dsl.writer import write_symbol
-from pcfgc.grammar import Grammar
-from pcfgc.origins import Derived
-from pcfgc.recipes import CHILD, NODE
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.origins import Derived
+from pcfgc.ir.printer import write_symbol
+from pcfgc.ir.recipes import CHILD, NODE
+from pcfgc.support.diagnostics import Span
 
 _LONGEST_SAMPLE = 500
 

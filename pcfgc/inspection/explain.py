@@ -6,13 +6,13 @@ import numpy as np
 from attrs import frozen
 
 from pcfgc.arrays import Ints, distinct
-from pcfgc.diagnostics import PcfgcError, Span
-from pcfgc.dsl.writer import write_symbol
-from pcfgc.grammar import Grammar
+from pcfgc.extension.registry import Plugins
 from pcfgc.inspection.equations import Arithmetic, Equation, SourceRule
 from pcfgc.inspection.targets import Targets, rules_like, rules_using
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.printer import write_symbol
 from pcfgc.pipeline import CNF_PASSES, Passes, compile
-from pcfgc.registry import Plugins
+from pcfgc.support.diagnostics import PcfgcError, Span
 
 MOST_RULES = 20
 

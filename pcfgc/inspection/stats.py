@@ -6,10 +6,10 @@ import numpy as np
 from attrs import frozen
 
 from pcfgc.arrays import Bools, Floats, Ints, floats, log_product_by, offsets_of, sum_by
-from pcfgc.checks.recursion import own_recursion
-from pcfgc.grammar import Grammar
 from pcfgc.hypergraph import components
-from pcfgc.symbols import Kind
+from pcfgc.hypergraph.recursion import own_recursion
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
 
 _NUDGE = 1e-11
 

@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from pcfgc.arrays import Ints, distinct
-from pcfgc.diagnostics import PcfgcError
 from pcfgc.dsl.statements import unquote
-from pcfgc.files import composed
-from pcfgc.grammar import Grammar
-from pcfgc.spelling import nearest
-from pcfgc.symbols import Kind
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
+from pcfgc.support.diagnostics import PcfgcError
+from pcfgc.support.files import composed
+from pcfgc.support.spelling import nearest
 
 _QUOTED = r"""(?:re)?"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)+`"""
 _RULE = re.compile(rf"({_QUOTED}|\S+?)\s*(?:--?>|→|::=)(.*?)(?:\[[^\[\]\"']*\])?")

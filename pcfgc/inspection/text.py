@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from pcfgc.diagnostics import Span
-from pcfgc.dsl.writer import write_name
-from pcfgc.render.escaping import printable
-from pcfgc.weights import write_weight
+from pcfgc.ir.printer import write_name
+from pcfgc.support.diagnostics import Span
+from pcfgc.support.escaping import printable
+from pcfgc.support.weight_text import write_weight
 
 if TYPE_CHECKING:
     from pcfgc.inspection.equations import Equation, SourceRule, Term

@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from pcfgc.kernels.lanes import LANES, SINGLE_LANES
+from pcfgc.kernels.simd import LANES, SINGLE_LANES
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _FLAGS = ir.VectorType(ir.IntType(8), 32)

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from pcfgc.arrays import Floats, distinct, log_product_by, offsets_of
-from pcfgc.diagnostics import GrammarError
-from pcfgc.grammar import Grammar
+from pcfgc.extension.registry import Plugins
 from pcfgc.hypergraph import Hypergraph, components
+from pcfgc.ir.grammar import Grammar
 from pcfgc.pipeline import supply
-from pcfgc.registry import Plugins
+from pcfgc.support.diagnostics import GrammarError
 
 _MOSTLY_EMPTY = math.log(0.999)
 _NAMES_SHOWN = 10

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pcfgc.arrays import Floats, distinct
-from pcfgc.files import composed
-from pcfgc.grammar import Grammar
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
 from pcfgc.lm.vocabulary import END, Placeholder, text_of
-from pcfgc.symbols import Kind
+from pcfgc.support.files import composed
 
 Entry: TypeAlias = str | Placeholder
 

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pcfgc.arrays import offsets_of
-from pcfgc.backend import Failure
-from pcfgc.dsl.writer import write_symbol
-from pcfgc.grammar import Grammar
+from pcfgc.extension.backend import Failure
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.printer import write_symbol
+from pcfgc.ir.symbols import Kind
 from pcfgc.lm.binary import BinaryGrammar
 from pcfgc.lm.distribution import Vocabulary, in_bits
-from pcfgc.lm.draws import split
-from pcfgc.lm.reader import Reader
-from pcfgc.lm.state import State
-from pcfgc.lm.tables import Tape
-from pcfgc.lm.workspace import Engine, Workspace
-from pcfgc.queries.failures import describe_failure
-from pcfgc.registry import Plugins
-from pcfgc.symbols import Kind
+from pcfgc.lm.prefix.reader import Reader
+from pcfgc.lm.prefix.state import State
+from pcfgc.lm.prefix.tables import Tape
+from pcfgc.lm.prefix.workspace import Engine, Workspace
+from pcfgc.lm.sampling.draws import split
+from pcfgc.parsing.queries.failures import describe_failure
 
 _MOST_BYTES_KEPT = 2**28
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve
 
-from pcfgc.dsl.writer import write_symbol
-from pcfgc.extensions import Tokenizer
-from pcfgc.grammar import Grammar
-from pcfgc.symbols import Kind, Symbol, fresh_name
+from pcfgc.extension.bases import Tokenizer
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.printer import write_symbol
+from pcfgc.ir.symbols import Kind, Symbol, fresh_name
 
 
 class Placeholder(NamedTuple):

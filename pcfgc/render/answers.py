@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from attrs import define, frozen
 
-from pcfgc.diagnostics import LimitError, PcfgcError
 from pcfgc.hypergraph import Count
-from pcfgc.result import Posteriors, Result
-from pcfgc.tree import Tree
-from pcfgc.weights import write_weight
+from pcfgc.parsing.result import Posteriors, Result
+from pcfgc.support.diagnostics import LimitError, PcfgcError
+from pcfgc.support.weight_text import write_weight
+from pcfgc.trees.tree import Tree
 
 if TYPE_CHECKING:
     from pcfgc.render.chart import CykChart
@@ -112,7 +112,7 @@ def _expected_counts(result: Result) -> dict[str, float]:
 
 
 def _partial(result: Result) -> list[Scored]:
-    from pcfgc.repair import partial_parse
+    from pcfgc.parsing.partial import partial_parse
 
     found = partial_parse(result)
     return [Scored(found.tree, found.logprob)] if found else []

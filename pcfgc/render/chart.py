@@ -3,14 +3,14 @@
 import heapq
 from typing import NamedTuple
 
-from pcfgc.diagnostics import LimitError
-from pcfgc.forest import Item
+from pcfgc.forest.packed import Item
+from pcfgc.parsing.result import Result
 from pcfgc.render.chart_parser import ChartParser
-from pcfgc.render.escaping import one_line
 from pcfgc.render.terminal import WIDTH
 from pcfgc.render.triangle import Column, draw_triangle
-from pcfgc.result import Result
-from pcfgc.weights import write_weight
+from pcfgc.support.diagnostics import LimitError
+from pcfgc.support.escaping import one_line
+from pcfgc.support.weight_text import write_weight
 
 MOST_TOKENS = 60
 MOST_PLACES = 5_000_000

@@ -9,10 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from pcfgc.parser import Parser
+from pcfgc.extension.backend import Chart
+from pcfgc.forest import Item
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.rewrite import Rewrite
+from pcfgc.parsing.parser import Parser
+from pcfgc.parsing.queries.posteriors import bases_of
 from pcfgc.pipeline import CHART_NEEDS, compile, supply
-from pcfgc.plugin import Chart, Grammar, Item, Rewrite
-from pcfgc.queries.spans import bases_of
 
 
 class ChartParser:

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from pcfgc.diagnostics import Diagnostic, Span
-from pcfgc.render.escaping import one_line, printable
 from pcfgc.render.layout import text_width
+from pcfgc.support.diagnostics import Diagnostic, Span
+from pcfgc.support.escaping import one_line, printable
 
 _MOST_SHOWN_WHOLE = 20
 _SHOWN_OF_A_CODE = 5

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pcfgc.tree import Tree
+from pcfgc.trees.tree import Tree
 
 _Key = tuple[str, int, int]
 

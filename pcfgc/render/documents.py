@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from pcfgc.diagnostics import PcfgcError
-from pcfgc.grammar import Grammar
+from pcfgc.ir.grammar import Grammar
+from pcfgc.parsing.result import Result
 from pcfgc.render import dot, latex, records, svg, terminal
 from pcfgc.render.answers import Answer, Query
-from pcfgc.result import Result
+from pcfgc.support.diagnostics import PcfgcError
 
 FORMATS = ("text", "brackets", "jsonl", "svg", "dot", "latex", "html")
 

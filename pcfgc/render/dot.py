@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.escaping import one_line
 from pcfgc.render.layout import NODE, Nodes
+from pcfgc.support.escaping import one_line
 
 HEADER = """digraph parses {
 graph [ordering=out, splines=line, ranksep=0.25, nodesep=0.2, fontname=Helvetica, pencolor=gray80]

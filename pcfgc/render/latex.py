@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.escaping import one_line
-from pcfgc.tree import Tree
+from pcfgc.support.escaping import one_line
+from pcfgc.trees.tree import Tree
 
 HEADER = r"""\documentclass[multi=parse, border=8pt]{standalone}
 \usepackage{iftex}

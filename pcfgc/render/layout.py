@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pcfgc.render.escaping import one_line
-from pcfgc.tree import Tree
+from pcfgc.support.escaping import one_line
+from pcfgc.trees.tree import Tree
 
 NODE, WORD, EMPTY = range(3)
 

@@ -1,16 +1,18 @@
 """What a notebook shows for a grammar, a chart and a result."""
 
-from pcfgc.backend import Chart
-from pcfgc.diagnostics import LimitError
-from pcfgc.grammar import Grammar
-from pcfgc.parser import Parser
+from pcfgc.extension.backend import Chart
+from pcfgc.ir.grammar import Grammar
+from pcfgc.parsing.parser import Parser
+from pcfgc.parsing.result import Result
 from pcfgc.render.answers import Query
 from pcfgc.render.chart import CykChart
-from pcfgc.render.escaping import escape_markup
 from pcfgc.render.page import asset, trees_html
+from pcfgc.render.svg import tree_svg
 from pcfgc.render.tables import chart_table, rules_table
 from pcfgc.render.terminal import is_too_large
-from pcfgc.result import Result
+from pcfgc.support.diagnostics import LimitError
+from pcfgc.support.escaping import escape_markup
+from pcfgc.trees.tree import Tree
 
 
 def grammar_html(grammar: Grammar) -> str:
@@ -42,3 +44,7 @@ def result_html(result: Result) -> str | None:
 
 def _styled(content: str) -> str:
     return f'<div class="pcfgc"><style>{asset("tables.css")}</style>{content}</div>'
+
+
+def tree_picture(tree: Tree) -> str | None:
+    return None if is_too_large(tree) else tree_svg(tree)

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from importlib.resources import files
 from itertools import chain, islice
 
-from pcfgc.diagnostics import LimitError
-from pcfgc.grammar import Grammar
-from pcfgc.origins import Derived
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.origins import Derived
+from pcfgc.parsing.result import Result
 from pcfgc.render.answers import Answer
 from pcfgc.render.chart import CykChart
 from pcfgc.render.differences import differing_nodes
-from pcfgc.render.escaping import escape_markup
 from pcfgc.render.svg import size_of, tree_svg
 from pcfgc.render.tables import chart_panels, chart_table, rules_table
-from pcfgc.result import Result
+from pcfgc.support.diagnostics import LimitError
+from pcfgc.support.escaping import escape_markup
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 _CHARTS_UNASKED = 10  # a treebank grammar's chart adds a megabyte

@@ -6,13 +6,13 @@ import click
 import numpy as np
 
 from pcfgc.arrays import Ints, offsets_of
-from pcfgc.dsl.writer import write_rule, write_symbol
-from pcfgc.grammar import Grammar
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.printer import write_rule, write_symbol
+from pcfgc.ir.repeats import first_equal_rows
+from pcfgc.ir.symbols import Rule
 from pcfgc.pipeline import Step
-from pcfgc.render.escaping import printable
-from pcfgc.repeats import first_equal_rows
-from pcfgc.symbols import Rule
-from pcfgc.weights import write_weight
+from pcfgc.support.escaping import printable
+from pcfgc.support.weight_text import write_weight
 
 _MOST_RULES_SHOWN_WHOLE = 300
 _CHANGES_SHOWN = 8

@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from pcfgc.parsing.result import Result
 from pcfgc.render.answers import Answer, Query
-from pcfgc.render.escaping import CONTROL, printable
-from pcfgc.result import Result
+from pcfgc.support.escaping import CONTROL, printable
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 

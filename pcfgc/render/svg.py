@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.escaping import escape_markup
 from pcfgc.render.layout import NODE, Nodes, text_width
-from pcfgc.tree import Tree
+from pcfgc.support.escaping import escape_markup
+from pcfgc.trees.tree import Tree
 
 _FONT = 14
 _ROW = 40

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcfgc.forest import Item
-from pcfgc.grammar import Grammar
+from pcfgc.forest.packed import Item
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind, Rule
 from pcfgc.render.chart import CykChart, Entry
-from pcfgc.render.escaping import escape_markup
 from pcfgc.render.trace import show_symbol
-from pcfgc.symbols import Kind, Rule
-from pcfgc.weights import write_weight
+from pcfgc.support.escaping import escape_markup
+from pcfgc.support.weight_text import write_weight
 
 MOST_RULES = 200
 """Rules listed of one grammar."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.escaping import one_line, printable
 from pcfgc.render.layout import NODE, Nodes, text_width
-from pcfgc.tree import Tree
+from pcfgc.support.escaping import one_line, printable
+from pcfgc.trees.tree import Tree
 
 WIDTH = 100
 MOST_NODES = 5_000

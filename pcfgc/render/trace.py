@@ -13,14 +13,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from attrs import frozen
 
-from pcfgc.diagnostics import LimitError
-from pcfgc.dsl.writer import write_symbol
-from pcfgc.grammar import Grammar
-from pcfgc.lattice import Arc, Lattice
-from pcfgc.render.escaping import one_line
+from pcfgc.forest.lattice import Arc, Lattice
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.printer import write_symbol
+from pcfgc.ir.symbols import Kind, Rule, Symbol
+from pcfgc.parsing.result import Result
 from pcfgc.render.layout import padded, text_width
-from pcfgc.result import Result
-from pcfgc.symbols import Kind, Rule, Symbol
+from pcfgc.support.diagnostics import LimitError
+from pcfgc.support.escaping import one_line
 
 MOST_TOKENS = 200
 MOST_STATES = 20_000

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from attrs import asdict, frozen
 
-from pcfgc.tree import Tree
+from pcfgc.trees.tree import Tree
 
 
 @frozen

@@ -5,19 +5,19 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from pcfgc.diagnostics import LimitError
-from pcfgc.files import composed
-from pcfgc.lattice import Lattice
-from pcfgc.memory import memory_budget
-from pcfgc.parser import Parser, Sentence
+from pcfgc.forest.lattice import Lattice
+from pcfgc.ir.recipes import LEAF
+from pcfgc.parsing.parser import Parser, Sentence
+from pcfgc.parsing.result import Result
+from pcfgc.parsing.scanner import Tagged, Token
 from pcfgc.pipeline import CHART_NEEDS, supply
-from pcfgc.recipes import LEAF
 from pcfgc.repair.correction import Correction, Edit
 from pcfgc.repair.cover import Cover
 from pcfgc.repair.search import Search, Slot, require_room
 from pcfgc.repair.typesetting import Typed
-from pcfgc.result import Result
-from pcfgc.scanner import Tagged, Token
+from pcfgc.support.diagnostics import LimitError
+from pcfgc.support.files import composed
+from pcfgc.support.memory import memory_budget
 
 _ROUNDS = 4
 

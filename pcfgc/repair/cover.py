@@ -22,12 +22,12 @@ from pcfgc.arrays import (
     sum_by,
     take_rows,
 )
-from pcfgc.grammar import Grammar
 from pcfgc.hypergraph import Hypergraph
-from pcfgc.repair.bounds import largest, swing
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
+from pcfgc.parsing.scanner import Scanner
+from pcfgc.parsing.weight_bounds import largest, swing
 from pcfgc.repair.words import NOTHING, Kin, Letters, Speller
-from pcfgc.scanner import Scanner
-from pcfgc.symbols import Kind
 
 ROOT, EMPTY, DELETED = range(3)
 MOST_EDITS = 10_000

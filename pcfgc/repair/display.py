@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from pcfgc.render.answers import describe_weight
-from pcfgc.render.escaping import one_line
 from pcfgc.render.layout import text_width
 from pcfgc.render.terminal import draw_tree
 from pcfgc.repair.correction import Correction, Edit
+from pcfgc.support.escaping import one_line
 
 
 def render_correction(correction: Correction, width: int = 100) -> str:

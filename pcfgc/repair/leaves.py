@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pcfgc.arrays import Floats, Ints, floats, ints
-from pcfgc.lattice import Lattice
-from pcfgc.repair.bounds import largest
+from pcfgc.forest.lattice import Lattice
+from pcfgc.parsing.scanner import Token, words_of
+from pcfgc.parsing.weight_bounds import largest
 from pcfgc.repair.cover import DELETED, MOST_EDITS, ROOT, Cover
 from pcfgc.repair.words import DEAREST_CHANGE, KIN_BONUS, NOTHING, Letters
-from pcfgc.scanner import Token, words_of
 
 _TOKENS_AT_ONCE = 32
 

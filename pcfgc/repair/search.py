@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pcfgc.arrays import Floats, Ints, ints, offsets_of
-from pcfgc.diagnostics import LimitError
-from pcfgc.kernels.lanes import LANES, empty_vectors
-from pcfgc.lattice import Lattice
+from pcfgc.forest.lattice import Lattice
+from pcfgc.kernels.simd import LANES, empty_vectors
+from pcfgc.parsing.scanner import Token
 from pcfgc.repair.cover import DELETED, EMPTY, MOST_EDITS, ROOT, Cover
-from pcfgc.repair.fill import FILL_WIDTH
+from pcfgc.repair.cyk import FILL_WIDTH
 from pcfgc.repair.leaves import Leaves
-from pcfgc.scanner import Token
+from pcfgc.support.diagnostics import LimitError
 
 MOST_STEPS = 2 * 10**9
 MOST_BYTES = 2 * 2**30

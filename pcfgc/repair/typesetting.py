@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from pcfgc.parsing.scanner import Token, words_of
 from pcfgc.repair.correction import Edit
 from pcfgc.repair.search import Slot
-from pcfgc.scanner import Token, words_of
 
 _CLOSING = set(".,;:!?%…、。，；：！？")
 _APOSTROPHES = set("'’")

@@ -11,12 +11,12 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from pcfgc.arrays import Floats, Ints, distinct, ints
-from pcfgc.diagnostics import PluginError
-from pcfgc.grammar import Grammar
-from pcfgc.patterns import compile_pattern, matches
-from pcfgc.repair.samples import sample_of
-from pcfgc.scanner import Scanner
-from pcfgc.symbols import Kind
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
+from pcfgc.parsing.scanner import Scanner
+from pcfgc.repair.pattern_examples import sample_of
+from pcfgc.support.diagnostics import PluginError
+from pcfgc.support.patterns import compile_pattern, matches
 
 LETTER_COST = 3.0
 """Among repairs with equally many edits, what each changed letter takes from the log weight."""

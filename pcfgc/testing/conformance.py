@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from pcfgc.backend import Backend
-from pcfgc.diagnostics import PluginError
-from pcfgc.extensions import Pass
-from pcfgc.grammar import Grammar
-from pcfgc.parser import Parser
+from pcfgc.extension.backend import Backend
+from pcfgc.extension.bases import Pass
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.recipes import LEAF
+from pcfgc.ir.symbols import Kind
+from pcfgc.parsing.parser import Parser
+from pcfgc.parsing.result import Result
 from pcfgc.pipeline import compile, resolve_passes
-from pcfgc.recipes import LEAF
-from pcfgc.registry import Plugins
-from pcfgc.result import Result
-from pcfgc.symbols import Kind
+from pcfgc.support.diagnostics import PluginError
 from pcfgc.testing.grammars import random_grammar, random_lattice, random_sentences
 from pcfgc.testing.oracle import Oracle
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcfgc.builder import GrammarBuilder
-from pcfgc.checks.errors import require_meaning
-from pcfgc.diagnostics import GrammarError
-from pcfgc.grammar import Grammar
-from pcfgc.lattice import Arc, Lattice
-from pcfgc.symbols import Kind
+from pcfgc.forest.lattice import Arc, Lattice
+from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.symbols import Kind
+from pcfgc.ir.validity.errors import require_meaning
+from pcfgc.support.diagnostics import GrammarError
 from pcfgc.testing.oracle import path_of
 
 

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pcfgc.grammar import Grammar
-from pcfgc.lattice import Arc, Lattice
-from pcfgc.recipes import LEAF
-from pcfgc.symbols import Rule
-from pcfgc.tree import Tree
+from pcfgc.forest.lattice import Arc, Lattice
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.recipes import LEAF
+from pcfgc.ir.symbols import Rule
+from pcfgc.trees.tree import Tree
 
 _MOST_ROUNDS = 5000
 _ENDLESS = 10**40

@@ -2,6 +2,6 @@
 
 from pcfgc.treebank.evaluation import Scores, evaluate
 from pcfgc.treebank.induction import Induction, induce
-from pcfgc.treebank.reader import read_treebank, read_trees
+from pcfgc.trees.brackets import read_treebank, read_trees
 
 __all__ = ["Induction", "Scores", "evaluate", "induce", "read_treebank", "read_trees"]

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from attrs import asdict, astuple, frozen
 
-from pcfgc.bulk import collector_paused
-from pcfgc.diagnostics import PcfgcError
-from pcfgc.files import FilePath, composed
-from pcfgc.tree import Constituent, Tree
+from pcfgc.support.bulk import collector_paused
+from pcfgc.support.diagnostics import PcfgcError
+from pcfgc.support.files import FilePath, composed
 from pcfgc.treebank.nodes import ROOT, Nodes, flatten, unescaped
-from pcfgc.treebank.reader import read_entries, read_files
+from pcfgc.trees.brackets import read_entries, read_files
+from pcfgc.trees.tree import Constituent, Tree
 
 PUNCTUATION = (",", ":", "``", "''", ".")
 _WRAPPERS = {ROOT, "TOP", "VROOT", "S1"}

@@ -7,22 +7,22 @@ from typing import Any
 
 from attrs import frozen
 
-from pcfgc.bulk import collector_paused
-from pcfgc.diagnostics import LimitError, PcfgcError
-from pcfgc.dsl.writer import write_name
-from pcfgc.files import FilePath, write_file
-from pcfgc.grammar import Grammar
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.printer import write_name
+from pcfgc.ir.symbols import Kind, Symbol
 from pcfgc.loading import loads, save, writer_for
-from pcfgc.registry import Plugins
-from pcfgc.symbols import Kind, Symbol
-from pcfgc.tree import Tree
+from pcfgc.support.bulk import collector_paused
+from pcfgc.support.diagnostics import LimitError, PcfgcError
+from pcfgc.support.files import FilePath, write_file
 from pcfgc.treebank.lexicon import Uses, smoothed_lexicon
+from pcfgc.treebank.markovization import Phrases, Productions, SmoothedPhrases
 from pcfgc.treebank.nodes import BARE, ROOT, Nodes, flatten
-from pcfgc.treebank.phrases import Phrases, Productions, SmoothedPhrases
-from pcfgc.treebank.reader import Treebank, read_treebank
 from pcfgc.treebank.splits import find_marks
 from pcfgc.treebank.states import Category, Names, Rules, State, write_labels, write_rules
 from pcfgc.treebank.unit_cycles import break_unit_cycles
+from pcfgc.trees.brackets import Treebank, read_treebank
+from pcfgc.trees.tree import Tree
 
 MOST_CONTEXT = 20
 """The greatest Markov order. A greater horizontal one keeps rules whole."""

@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
-from pcfgc.dsl.writer import write_symbol
-from pcfgc.reading.shapes import WordClasses
-from pcfgc.symbols import Kind, Symbol
+from pcfgc.ir.printer import write_symbol
+from pcfgc.ir.symbols import Kind, Symbol
+from pcfgc.support.signatures import WordClasses
 from pcfgc.treebank.nodes import unescaped
 from pcfgc.treebank.states import Category, Names, Rules, State
 

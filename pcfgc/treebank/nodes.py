@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from pcfgc.tree import Tree
+from pcfgc.trees.tree import Tree
 
 ROOT = "ROOT"
 """The label that an unlabelled root gets."""

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from pcfgc.dsl.writer import write_name, write_symbol
-from pcfgc.symbols import Symbol, fresh_name
+from pcfgc.ir.printer import write_name, write_symbol
+from pcfgc.ir.symbols import Symbol, fresh_name
 
 _NAMES_A_LINE = 6
 

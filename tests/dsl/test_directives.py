@@ -2,7 +2,7 @@ import pytest
 
 import pcfgc
 from pcfgc import limits
-from pcfgc.grammar import Reading
+from pcfgc.ir.grammar import Reading
 from tests.dsl.reading import errors, parse, read, rules, weight
 
 

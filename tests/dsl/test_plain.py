@@ -4,8 +4,8 @@ import random
 import re
 
 import pcfgc
-from pcfgc.builder import GrammarBuilder
 from pcfgc.dsl import plain, syntax
+from pcfgc.ir.builder import GrammarBuilder
 from tests.dsl.reading import read
 
 NAMES = ["S", "A", "B'", "x-y", "句", "`a|b`", r"`\``", "`A`"]
@@ -44,7 +44,7 @@ def meaning(text):
 def test_both_ways_of_reading_agree(monkeypatch):
     draw = random.Random(0)
     texts = ["\n".join(random_line(draw) for _ in range(draw.randint(1, 6))) for _ in range(600)]
-    monkeypatch.setattr("pcfgc.file_tokens._PIECE", re.compile(r"(?s).{1,20}[^\n]*"))
+    monkeypatch.setattr("pcfgc.dsl.file_tokens._PIECE", re.compile(r"(?s).{1,20}[^\n]*"))
     in_bulk = list(map(meaning, texts))
     assert 150 < sum(isinstance(found[0], tuple) for found in in_bulk) < 550
     monkeypatch.setattr(plain, "_TOKEN", re.compile("(?!)" + "()" * 7 + r"|(\n)"))

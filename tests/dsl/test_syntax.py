@@ -7,8 +7,8 @@ import pcfgc
 from pcfgc import limits
 from pcfgc.checks import check
 from pcfgc.dsl.syntax import MOST_SYNTAX_ERRORS
-from pcfgc.files import read_text
-from pcfgc.symbols import Kind
+from pcfgc.ir.symbols import Kind
+from pcfgc.support.files import read_text
 from tests.dsl.reading import errors, read, rules
 
 

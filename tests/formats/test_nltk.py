@@ -59,7 +59,7 @@ def test_from_nltk_refuses_what_nltk_refuses():
 def test_the_public_grammars_read_as_nltk_reads_them(data):
     for path in [*(data / "small").iterdir(), data / "atis" / "atis.cfg"]:
         reader = nltk.PCFG if path.suffix == ".pcfg" else nltk.CFG
-        theirs = reader.fromstring(pcfgc.files.read_text(path))
+        theirs = reader.fromstring(pcfgc.support.files.read_text(path))
         expected = productions(pcfgc.Grammar.from_nltk(theirs))
         assert set(expected) == {(rule.lhs(), rule.rhs()) for rule in theirs.productions()}
         assert productions(pcfgc.load(path)) == approx(expected)

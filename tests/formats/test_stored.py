@@ -11,7 +11,7 @@ import pytest
 from pytest import approx
 
 import pcfgc
-from pcfgc.formats.stored import read_stored, write_stored
+from pcfgc.formats.stored.codec import read_stored, write_stored
 from pcfgc.loading import save
 from pcfgc.pipeline import supply
 

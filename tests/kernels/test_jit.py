@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from pcfgc.kernels import Kernel, lanes
-from pcfgc.kernels.lanes import (
+from pcfgc.kernels import Kernel, simd
+from pcfgc.kernels.simd import (
     copy_eight,
     count_bits,
     flag_bits,
@@ -42,7 +42,7 @@ def test_primitives_agree_with_numpy(mode, monkeypatch):
     given[0, :2] = given[1, 1:3] = -np.inf
     flags, vectors, numbers = (
         np.zeros(64, np.uint8),
-        lanes.empty_vectors(3),
+        simd.empty_vectors(3),
         np.arange(20, dtype=np.uint32),
     )
     flags[[3, 34, 63]] = 1

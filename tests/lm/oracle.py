@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from pcfgc.symbols import Kind
+from pcfgc.ir.symbols import Kind
 
 
 def weight(grammar, tokens, as_prefix=False):

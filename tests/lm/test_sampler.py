@@ -5,7 +5,8 @@ from itertools import islice
 import pytest
 
 import pcfgc
-from pcfgc.lm import Sampler, sampler, shortest
+from pcfgc.lm import Sampler
+from pcfgc.lm.sampling import sampler, shortest
 from pcfgc.testing import random_grammar
 from tests.lm.oracle import assert_frequencies, strings, weight
 

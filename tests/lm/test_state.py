@@ -8,7 +8,7 @@ from pytest import approx
 
 import pcfgc
 from pcfgc.lm import END, LanguageModel, Placeholder, State
-from pcfgc.lm.workspace import Workspace
+from pcfgc.lm.prefix.workspace import Workspace
 from pcfgc.testing import random_grammar, random_sentences
 from tests.lm.oracle import weight
 

@@ -4,8 +4,8 @@ import pytest
 
 import pcfgc
 from pcfgc import Parser, PcfgcError
-from pcfgc.reading.shapes import shape
 from pcfgc.reading.unknown import with_fallback
+from pcfgc.support.signatures import shape
 
 CLASSES = """
 %tagger unknown

@@ -1,8 +1,8 @@
 import click
 import pytest
 
-from pcfgc.diagnostics import Diagnostic, Span
 from pcfgc.render.diagnostics import render_diagnostics
+from pcfgc.support.diagnostics import Diagnostic, Span
 
 
 def shown(before, marked, after="", message="m"):

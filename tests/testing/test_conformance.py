@@ -10,7 +10,7 @@ from pcfgc_example.textbook_cyk import TextbookChart, TextbookCyk
 import pcfgc
 from pcfgc.plugin import Pass, Rewrite
 from pcfgc.testing import Oracle, check_backend, check_pass
-from pcfgc.tree import Constituent
+from pcfgc.trees.tree import Constituent
 
 
 class DropLongRules(Pass):

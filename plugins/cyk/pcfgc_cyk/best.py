@@ -6,9 +6,9 @@ import math
 import numpy as np
 
 from pcfgc.arrays import Ints
+from pcfgc.forest.unfold import put_best_way
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.lanes import LANES, SINGLE_LANES
-from pcfgc.kernels.unfold import put_best_way
+from pcfgc.kernels.simd import LANES, SINGLE_LANES
 from pcfgc.plugin import Best, Lattice
 from pcfgc_cyk.engine import HUGE, Engine
 from pcfgc_cyk.estimates import weigh_words

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pcfgc.arrays import Bools, Ints
-from pcfgc.forest import empty_ways, ways_of_rows
+from pcfgc.forest.packed import empty_ways, ways_of_rows
 from pcfgc.hypergraph import Count
 from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.counts import count_trees

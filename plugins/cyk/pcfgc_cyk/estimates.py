@@ -12,7 +12,7 @@ import numpy as np
 
 from pcfgc.arrays import Floats, Ints, ints, sum_by
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.lanes import (
+from pcfgc.kernels.simd import (
     LANES,
     SINGLE_LANES,
     SINGLES,

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from pcfgc.kernels import Kernel
-from pcfgc.kernels.lanes import (
+from pcfgc.kernels.simd import (
     LANES,
     SINGLE_LANES,
     SINGLES,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcfgc.forest.unfold import WAY_COLUMNS
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.containers import empty_table, table_default
-from pcfgc.kernels.unfold import WAY_COLUMNS
 from pcfgc.plugin import LEAF, Best
 from pcfgc_cyk.rescoring import Exact, weigh_way
 from pcfgc_cyk.ways import Filled, list_ways, score_of

@@ -16,7 +16,7 @@ import numpy as np
 
 from pcfgc.arrays import Bools, Floats, Ints
 from pcfgc.kernels import Buffer
-from pcfgc.kernels.lanes import LANES, count_bits
+from pcfgc.kernels.simd import LANES, count_bits
 from pcfgc.plugin import Lattice
 
 WORD = 32

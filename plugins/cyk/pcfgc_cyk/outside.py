@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.lanes import LANES, lanes_add, lanes_multiply, lanes_sum, load, splat, store
+from pcfgc.kernels.simd import LANES, lanes_add, lanes_multiply, lanes_sum, load, splat, store
 from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, column_of, rank_of
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.containers import heap_drop, heap_push
-from pcfgc.kernels.lanes import (
+from pcfgc.kernels.simd import (
     LANES,
     Vector,
     lanes_above,

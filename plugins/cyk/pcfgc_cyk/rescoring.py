@@ -7,8 +7,7 @@ from attrs import evolve
 
 from pcfgc.arrays import row_of, take_rows
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.plugin import LEAF, Forest
-from pcfgc.recipes import NODE
+from pcfgc.plugin import LEAF, NODE, Forest
 
 
 class Exact(NamedTuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcfgc.arrays import Bools, Floats
-from pcfgc.kernels.lanes import LANES, empty_vectors
+from pcfgc.kernels.simd import LANES, empty_vectors
 from pcfgc.plugin import LimitError, Marginals
 from pcfgc_cyk.fill import SAFE, SUM, TOO_LARGE, TOO_SMALL
 from pcfgc_cyk.layout import Arcs, Numbers, list_symbols

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from pcfgc.forest.unfold import Unfolder, put_way
 from pcfgc.kernels import Buffer
-from pcfgc.kernels.lanes import SINGLES, rounded
-from pcfgc.kernels.unfold import Unfolder, put_way
+from pcfgc.kernels.simd import SINGLES, rounded
 from pcfgc.plugin import LEAF
 from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, place_of
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from pcfgc.kernels.lanes import LANES, SINGLE_LANES, empty_vectors
+from pcfgc.kernels.simd import LANES, SINGLE_LANES, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.fill import Semiring

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pcfgc.arrays import Ints, max_by
-from pcfgc.forest import empty_ways, ways_of_rows
+from pcfgc.forest.packed import empty_ways, ways_of_rows
 from pcfgc.plugin import Chart, Failure, Forest, Item, Lattice, LimitError, Way
 from pcfgc_earley.engine import LEAD, SECONDS_A_STEP, Engine
 from pcfgc_earley.layout import POSITION, REACHED, START, STEPS, SYMBOL, WANTED, Sets

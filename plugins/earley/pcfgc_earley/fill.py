@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.containers import heap_drop, heap_push
-from pcfgc.kernels.lanes import flag_bits, log_add, lowest_bit
+from pcfgc.kernels.simd import flag_bits, log_add, lowest_bit
 from pcfgc_earley.layout import (
     CHAIN,
     FINISHERS,

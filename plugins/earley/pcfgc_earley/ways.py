@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from pcfgc.forest.unfold import Unfolder, put_way
 from pcfgc.kernels import Buffer
-from pcfgc.kernels.unfold import Unfolder, put_way
 from pcfgc.plugin import LEAF
 from pcfgc_earley.layout import (
     CHAIN,

@@ -1,0 +1,1 @@
+"""The built-in commands, a module for each."""

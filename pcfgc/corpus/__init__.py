@@ -1,0 +1,1 @@
+"""Streams of lines, and the threads and clusters that work through them."""

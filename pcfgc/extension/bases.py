@@ -1,0 +1,94 @@
+"""The base classes of what plugins offer, other than backends."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from attrs import frozen
+
+from pcfgc.extension.component import Component
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.properties import Property
+from pcfgc.support.diagnostics import PcfgcError
+from pcfgc.support.files import decode
+
+
+class Pass(Component):
+    """A step from grammar to grammar, which builds its output with a `Rewrite`."""
+
+    ensures: ClassVar[tuple[Property, ...]] = ()
+    """The properties that the output has. The pipeline checks them."""
+
+    keeps_weights: ClassVar[bool] = True
+    """False if the pass changes the weight of some tree on purpose."""
+
+    proofread: ClassVar[bool] = True
+    """Whether to check that the recipes spell derivations. A well-tested pass can save the time."""
+
+    def apply(self, grammar: Grammar) -> Grammar:
+        raise NotImplementedError
+
+
+@frozen
+class Source:
+    """A grammar file on its way to a reader."""
+
+    name: str
+    data: bytes
+    encoding: str | None = None
+    lexicon: "Source | None" = None
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data, self.name, self.encoding)
+
+
+class Format(Component):
+    """A way to store grammars. It may read, write, or both."""
+
+    extensions: ClassVar[tuple[str, ...]] = ()
+
+    companions: ClassVar[tuple[str, ...]] = ()
+    """The suffixes of the other files that `write` makes, to be checked before any work."""
+
+    def likeness(self, source: Source) -> float:
+        """From 0 to 1, how much the content looks like this format."""
+        return 0.0
+
+    def read(self, source: Source) -> Grammar:
+        raise PcfgcError(f"the format {self.name} cannot be read")
+
+    def write(self, grammar: Grammar) -> dict[str, str | bytes]:
+        """The contents of each file, by the suffix to add to its name: `""` for the main one."""
+        raise PcfgcError(f"the format {self.name} cannot be written")
+
+
+class Tokenizer(Component):
+    """Splits a line of text into tokens. A grammar names one with `%tokenizer`."""
+
+    def tokenize(self, text: str) -> list[str]:
+        raise NotImplementedError
+
+
+class Tag(NamedTuple):
+    """`tokens[start:end]` may be the terminal `<name>`, with this weight (not a logarithm)."""
+
+    start: int
+    end: int
+    name: str
+    weight: float = 1.0
+
+
+class Tagger(Component):
+    """Puts tokens in classes such as `<noun>`. A grammar names one with `%tagger`."""
+
+    only_unread: ClassVar[bool] = False
+    """True to tag only the tokens that no word, phrase, pattern or earlier tagger has covered."""
+
+    def prepare(self, grammar: Grammar) -> Callable[[Sequence[str]], Iterable[Tag]]:
+        """A thread-safe function that tags a sentence. Classes the grammar lacks are ignored."""
+        raise NotImplementedError
+
+    def suggest(self, name: str, typed: str | None) -> Iterable[tuple[str, float]]:
+        """For `correct`: a few weighted words of a class, to replace `typed` or insert."""
+        return ()

@@ -1,0 +1,41 @@
+"""The hooks that a plugin module may implement. Each returns the classes that it offers."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from pcfgc.extension.backend import Backend
+from pcfgc.extension.bases import Format, Pass, Tagger, Tokenizer
+
+hookspec = pluggy.HookspecMarker("pcfgc")
+hookimpl = pluggy.HookimplMarker("pcfgc")
+
+
+@hookspec
+def pcfgc_passes() -> Iterable[type[Pass]]:
+    """Passes, for `--passes`."""
+    return ()
+
+
+@hookspec
+def pcfgc_backends() -> Iterable[type[Backend]]:
+    """Parsers, for `--backend`."""
+    return ()
+
+
+@hookspec
+def pcfgc_formats() -> Iterable[type[Format]]:
+    """Grammar file formats, for `--from` and `--to`."""
+    return ()
+
+
+@hookspec
+def pcfgc_tokenizers() -> Iterable[type[Tokenizer]]:
+    """Tokenizers, for `%tokenizer`."""
+    return ()
+
+
+@hookspec
+def pcfgc_taggers() -> Iterable[type[Tagger]]:
+    """Taggers, for `%tagger`."""
+    return ()

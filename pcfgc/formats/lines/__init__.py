@@ -1,0 +1,1 @@
+"""The formats with a rule on each line."""

@@ -1,0 +1,108 @@
+"""Where a grammar's rules came from: a source text, or a pass over another grammar."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from attrs import frozen
+
+from pcfgc.arrays import Floats, Ints
+from pcfgc.hypergraph import Count
+from pcfgc.ir.recipes import Ranked, Recipes
+from pcfgc.support.diagnostics import Diagnostic, Span
+
+if TYPE_CHECKING:
+    from pcfgc.extension.bases import Pass
+    from pcfgc.ir.grammar import Grammar
+
+WeightMode = Literal["probabilities", "counts", "raw"]
+
+Place = tuple[int, int, int, int]
+"""The index of a source file, a line, a column and a length. Line 0 is nowhere."""
+
+NOWHERE: Place = (0, 0, 0, 0)
+
+
+@frozen(eq=False)
+class SourceFile:
+    name: str
+    text: str
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def span(self, line: int, column: int = 1, length: int = 1) -> Span:
+        text = self._lines[line - 1] if 0 < line <= len(self._lines) else ""
+        return Span(self.name, line, column, length, text)
+
+
+@frozen(eq=False)
+class Written:
+    """The origin of a source grammar. `rule_places` and `symbol_places` hold a `Place` a row."""
+
+    weights: Floats
+    rule_places: Ints
+    symbol_places: Ints
+    files: tuple[SourceFile, ...] = ()
+    mode: WeightMode = "probabilities"
+    format: str = "pcfg"
+    notes: tuple[Diagnostic, ...] = ()
+    """Warnings about things that only the reader saw, such as repeated rules."""
+
+    def rule_span(self, rule: int) -> Span | None:
+        return self._span(*self.rule_places[rule].tolist())
+
+    def symbol_span(self, symbol: int) -> Span | None:
+        """Where the symbol is first mentioned."""
+        known = symbol < len(self.symbol_places)
+        return self._span(*self.symbol_places[symbol].tolist()) if known else None
+
+    def _span(self, file: int, line: int, column: int, length: int) -> Span | None:
+        return self.files[file].span(line, column, length) if line and self.files else None
+
+    @property
+    def best_weights(self) -> Floats:
+        return self.weights
+
+    @cached_property
+    def counts(self) -> list[Count]:
+        return list((self.weights > -np.inf).astype(int).tolist())
+
+
+@frozen(eq=False)
+class Derived:
+    """The origin of a pass's output.
+
+    Node r of `recipes` is rule r; later nodes are the pass's helpers. All values cover both.
+    """
+
+    parent: "Grammar"
+    recipes: Recipes
+    made_by: str = ""
+    keeps_weights: bool = True
+    step: "Pass | None" = None
+    """The pass itself, to run again on a changed source. A stored grammar has only `made_by`."""
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.recipes.graph.total(self.recipes.weigh(self.parent.weights))
+
+    @cached_property
+    def ranking(self) -> tuple[Floats, Ranked]:
+        return self.recipes.rank(self.parent.best_weights)
+
+    @property
+    def best_weights(self) -> Floats:
+        return self.ranking[0]
+
+    @cached_property
+    def counts(self) -> list[Count]:
+        return self.recipes.count(self.parent.counts)
+
+    def parent_uses(self, uses: Floats) -> Floats:
+        """Expected uses of the parent's rules, given those of this grammar's."""
+        demand = np.pad(uses, (0, self.recipes.size - len(uses)))
+        weights = self.recipes.weigh(self.parent.weights)
+        flow = self.recipes.graph.flow(weights, self.weights, demand)
+        return self.recipes.rule_uses(flow, len(self.parent))

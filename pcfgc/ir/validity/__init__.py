@@ -1,0 +1,1 @@
+"""The faults that leave a grammar without a meaning."""

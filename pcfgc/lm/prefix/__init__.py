@@ -1,0 +1,1 @@
+"""Prefix weights, by Stolcke's extension of Earley's algorithm."""

@@ -1,0 +1,1 @@
+"""Random sentences and trees, and the shortest ones."""

@@ -1,0 +1,198 @@
+"""Minimum Bayes risk decoding: the tree with the most expected correct brackets."""
+
+import heapq
+import math
+from collections import defaultdict
+from itertools import groupby
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from pcfgc.arrays import group_by
+from pcfgc.forest.lattice import Arc
+from pcfgc.hypergraph import components
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.recipes import LEAF
+from pcfgc.parsing.queries.nesting import Span, heaviest_nested
+from pcfgc.support.diagnostics import PcfgcError
+from pcfgc.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from pcfgc.parsing.result import Result
+
+Chances = dict[str, float]
+
+
+class _Chains:
+    """Which labels a grammar can put over which, on one span."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._symbols = grammar.symbols
+        rules, children, weights = grammar.analysis.unit_steps
+        # The terminals that can be all that a rule derives.
+        owners, solid = grammar.analysis.child_rules, ~grammar.analysis.nullable[grammar.rhs]
+        alone = grammar.is_terminal[grammar.rhs] & (np.bincount(owners, solid)[owners] == 1)
+        rules, children = np.append(rules, owners[alone]), np.append(children, grammar.rhs[alone])
+        weights = np.append(weights, grammar.weights[owners[alone]])
+        self._first, order = group_by(children, len(grammar.symbols))
+        self._parents, self._costs = grammar.lhs[rules][order], np.maximum(-weights[order], 0)
+        self._by_label: dict[str, list[int]] = defaultdict(list)
+        for index in grammar.names().values():
+            if not self._symbols[index].hidden:
+                self._by_label[self._symbols[index].label].append(index)
+        node = np.arange(len(self._symbols))
+        for own in self._by_label.values():
+            node[own] = own[0]
+        cycles, levels = components(len(node), node[grammar.lhs[rules]], node[children])
+        self._tiers = {
+            label: (-int(levels[own[0]]), int(cycles[own[0]]))
+            for label, own in self._by_label.items()
+        }
+        self._above: dict[str, dict[str, float]] = {}
+        self._tags: dict[int, set[str]] = {}
+        self.over_nodes = set(self._climb([s for own in self._by_label.values() for s in own]))
+        """The labels that can stand over another node."""
+
+    def tags(self, terminal: int) -> set[str]:
+        """The labels that can stand right over a terminal."""
+        found: set[str] = set()
+        for _, parent in self._steps(terminal, 0.0):
+            if parent not in self._tags:
+                symbol = self._symbols[parent]
+                labels = self._climb([parent], False) if symbol.hidden else [symbol.label]
+                self._tags[parent] = set(labels)
+            found |= self._tags[parent]
+        return found
+
+    def _climb(self, symbols: list[int], through_nodes: bool = True) -> dict[str, float]:
+        """The labels over these symbols, each with the cost of its cheapest chain of rules."""
+        found: dict[str, float] = {}
+        heap = sorted(step for symbol in symbols for step in self._steps(symbol, 0.0))
+        visited = set()
+        while heap:
+            cost, index = heapq.heappop(heap)
+            if index not in visited and cost < math.inf:
+                visited.add(index)
+                if not (symbol := self._symbols[index]).hidden:
+                    found.setdefault(symbol.label, cost)
+                if symbol.hidden or through_nodes:
+                    for step in self._steps(index, cost):
+                        heapq.heappush(heap, step)
+        return found
+
+    def _steps(self, symbol: int, cost: float) -> list[tuple[float, int]]:
+        own = slice(self._first[symbol], self._first[symbol + 1])
+        return list(
+            zip((self._costs[own] + cost).tolist(), self._parents[own].tolist(), strict=True)
+        )
+
+    def ordered(self, labels: list[str]) -> list[str]:
+        """From the top down: a label goes over those that it derives more easily than they it."""
+
+        def cost(upper: str, lower: str) -> float:
+            if lower not in self._above:
+                self._above[lower] = self._climb(self._by_label[lower])
+            return self._above[lower].get(upper, math.inf)
+
+        if len(labels) < 2:
+            return labels
+        ordered = []
+        for _, tier in groupby(sorted(labels, key=self._tiers.__getitem__), self._tiers.get):
+            cycle = list(tier)  # only labels that can each stand over the other need comparing
+            ranks = {a: sum(cost(b, a) < cost(a, b) for b in cycle if b != a) for a in cycle}
+            ordered += sorted(cycle, key=ranks.__getitem__)
+        return ordered
+
+
+_CHAINS: WeakKeyDictionary[Grammar, _Chains] = WeakKeyDictionary()
+
+
+def decode_mbr(result: "Result", penalty: float) -> Tree | None:
+    """The brackets that do not cross and have the greatest sum of probability less `penalty`.
+
+    The root, and a tag over each word that most likely has one, come free.
+    """
+    if not 0 <= penalty <= 1:
+        raise PcfgcError(f"the penalty for a bracket is from 0 to 1, not {penalty}")
+    grammar, length = result.parser.grammar.source, result.lattice.length
+    start = grammar.symbols[grammar.start]
+    if not length:
+        return Tree(result.best.tree.label) if result.best else None
+    labels, rows, chances = result.span_table
+    if not len(rows):
+        return result.best.tree if result.best else None
+    if (chains := _CHAINS.get(grammar)) is None:
+        chains = _CHAINS[grammar] = _Chains(grammar)
+
+    leaves = _leaves(result)
+    ends = np.full(length + 1, -1)
+    ends[[first for first, _ in leaves]] = [end for _, end in leaves]
+    ends[length] = length
+    is_between = (ends[rows[:, 1]] >= 0) & (ends[rows[:, 2]] >= 0)
+    wanted = is_between & ((chances > penalty) | (ends[rows[:, 1]] == rows[:, 2]))
+    by_span: dict[Span, Chances] = defaultdict(dict)
+    for (label, first, end), chance in zip(
+        rows[wanted].tolist(), chances[wanted].tolist(), strict=True
+    ):
+        by_span[first, end][labels[label]] = chance
+    if not start.hidden:
+        by_span[0, length].pop(start.label, None)
+
+    stacks: dict[Span, list[str]] = {}
+    gains: dict[Span, float] = {}
+    for span, own in by_span.items():
+        tag = _take_tag(own, leaves[span], chains) if span in leaves else []
+        likely = [label for label, chance in own.items() if chance > penalty]
+        stacks[span] = chains.ordered(likely) + tag
+        gains[span] = sum(own[label] - penalty for label in likely)
+    whole = stacks.setdefault((0, length), [])
+    if not (start.hidden and whole):
+        whole.insert(0, start.label)
+    inner = {span: gain for span, gain in gains.items() if gain}
+    return _build({*heaviest_nested(inner), *leaves, (0, length)}, stacks, leaves)
+
+
+def _leaves(result: "Result") -> dict[Span, list[Arc]]:
+    """The arcs under each leaf. Where the words themselves are in doubt, the best tree decides."""
+    lattice = result.lattice
+    leaves: dict[Span, list[Arc]] = defaultdict(list)
+    arcs = lattice.arcs
+    if (lattice.ends > lattice.starts + 1).any() or (
+        len({(arc.start, arc.text) for arc in arcs}) > lattice.length
+    ):
+        steps = result.k_best(1)[0].derivation
+        path = {(*arcs[n][:2], arcs[n].text) for n in (steps[steps >= LEAF] - LEAF).tolist()}
+        arcs = [arc for arc in arcs if (*arc[:2], arc.text) in path]
+    for arc in arcs:
+        leaves[arc.start, arc.end].append(arc)
+    return dict(leaves)
+
+
+def _take_tag(chances: Chances, arcs: list[Arc], chains: _Chains) -> list[str]:
+    """The word's tag, if it most likely has one. Removes that and its rivals from `chances`."""
+    possible = {label for arc in arcs for label in chains.tags(arc.terminal)}
+    tags = {label: chance for label, chance in chances.items() if label in possible}
+    # No two of these can stand over one word, so their probabilities add up.
+    rivals = {label: chances.pop(label) for label in tags if label not in chains.over_nodes}
+    for group in (rivals, tags):
+        if sum(group.values()) >= 0.5:
+            best = max(group, key=group.__getitem__)
+            chances.pop(best, None)
+            return [best]
+    return []
+
+
+def _build(spans: set[Span], stacks: dict[Span, list[str]], leaves: dict[Span, list[Arc]]) -> Tree:
+    built: list[Tree | str] = []
+    starts: list[int] = []
+    for span in sorted(spans, key=lambda span: (span[1], -span[0])):
+        first = len(starts)
+        while first and starts[first - 1] >= span[0]:
+            first -= 1
+        children = (leaves[span][0].text,) if span in leaves else tuple(built[first:])
+        for label in reversed(stacks.get(span, ())):
+            children = (Tree(label, children),)
+        built[first:], starts[first:] = children, [span[0]]
+    assert isinstance(built[0], Tree)
+    return built[0]

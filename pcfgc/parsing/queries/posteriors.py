@@ -1,0 +1,162 @@
+"""The posterior probability of each labelled span, from the inside and outside weights of items.
+
+Mostly it is inside times outside over the sentence's weight. But a chain of unit rules can put a
+label on one span several times: see `blocks`.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from pcfgc.arrays import Bools, Floats, Ints, distinct, ints, row_of, sum_by
+from pcfgc.forest.packed import Marginals
+from pcfgc.hypergraph import components, reachable
+from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.origins import Derived
+from pcfgc.ir.recipes import CHILD, NODE
+from pcfgc.parsing.queries.unit_posteriors import Block
+from pcfgc.pipeline import was_supplied
+from pcfgc.support.diagnostics import PcfgcError
+
+
+def keeps_nodes(stage: Grammar) -> bool:
+    """Whether a pass left each visible, non-empty node of its input's trees a node of its own.
+
+    That is so if such a node's rule is only ever applied last, by a new rule for the same symbol,
+    and if helpers stand for nothing but whole empty constituents.
+    """
+    assert isinstance(stage.origin, Derived)
+    old, recipes = stage.origin.parent, stage.origin.recipes
+    heads, parts, lengths = recipes.heads, recipes.parts, np.diff(recipes.offsets)
+    is_visible = np.array([not symbol.hidden for symbol in stage.symbols])
+    last = np.where(lengths > 0, np.append(parts, CHILD)[recipes.offsets[1:] - 1], CHILD)
+    has_rule, is_helper = last >= 0, heads >= len(stage)
+    owners = row_of(recipes.offsets)
+
+    pieces = np.bincount(owners[parts <= NODE], minlength=len(heads))
+    arity = np.append(old.arity, -1)[np.where(has_rule, last, -1)]
+    if not ((pieces == lengths - 1) & (pieces == arity))[is_helper].all():
+        return False
+    own = np.flatnonzero(~is_helper)
+    own = own[is_visible[stage.lhs[heads[own]]] & (has_rule[own] | (stage.arity[heads[own]] > 0))]
+    if not has_rule[own].all() or (old.lhs[last[own]] != stage.lhs[heads[own]]).any():
+        return False
+    applied = parts[(parts >= 0) & ~is_helper[owners]]
+    return int(is_visible[old.lhs[applied]].sum()) == len(own)
+
+
+def last_reweighted(grammar: Grammar) -> Grammar:
+    """`grammar.meant`, provided that the passes up to it have folded no node away."""
+    stages = grammar.meant.stages
+    for stage in stages[1:]:
+        if not keeps_nodes(stage):
+            last, folding = (getattr(s.origin, "made_by", "") for s in (stages[-1], stage))
+            raise PcfgcError(
+                f"span posteriors need {last}, which changes weights, "
+                f"to run before {folding or last}, which changes the shape of trees"
+            )
+    return stages[-1]
+
+
+def keeps_spans(grammar: Grammar) -> bool:
+    """Whether `Spans` can read the source's nodes off this compiled grammar's items."""
+    stages = grammar.stages[len(last_reweighted(grammar).stages) :]
+    while stages and was_supplied(stages[-1], "trim"):
+        stages.pop()
+    if stages and was_supplied(stages[-1], "unit_acyclic"):
+        stages.pop()
+    return all(map(keeps_nodes, stages))
+
+
+class Spans:
+    def __init__(self, compiled: Grammar) -> None:
+        numbers: dict[str, int] = {}
+        self._label_of = np.full(len(compiled.symbols), -1)
+        for index in compiled.names().values():
+            if not (symbol := compiled.symbols[index]).hidden:
+                self._label_of[index] = numbers.setdefault(symbol.label, len(numbers))
+        self.labels = list(numbers)
+        self._blocks = _blocks(compiled, self._label_of)
+        self._plain_label = self._label_of.copy()
+        self.wanted = self._label_of >= 0
+        """The symbols whose items matter."""
+        for block in self._blocks:
+            self.wanted[block.symbols] = self.wanted[block.bases] = True
+            self._plain_label[block.symbols] = -1
+
+    def probabilities(self, marginals: Marginals) -> tuple[Ints, Floats]:
+        """Rows of (label, start, end), in order of span, and the probability of each."""
+        symbols, starts, ends = marginals.items.T
+        width = int(ends.max(initial=0)) + 1
+        spans, inside = starts * width + ends, marginals.inside
+        outside = marginals.outside - marginals.total
+        plain = np.flatnonzero((self._plain_label[symbols] >= 0) & (starts < ends))
+        found = [(spans[plain], symbols[plain], np.exp(inside[plain] + outside[plain]))]
+        for block in self._blocks:
+            tops, bases = (
+                _columns(own, symbols, len(self._label_of)) for own in (block.symbols, block.bases)
+            )
+            rows, bases = np.flatnonzero(bases >= 0), bases[bases >= 0]
+            used, row = np.unique(spans[rows], return_inverse=True)
+            lower, upper = np.full((2, len(used), len(block.symbols)), -np.inf)
+            lower[row, bases] = inside[rows]
+            rows = np.flatnonzero((tops >= 0) & np.isin(spans, used) & (starts < ends))
+            upper[np.searchsorted(used, spans[rows]), tops[rows]] = outside[rows]
+            chances = block.chances(upper, lower)
+            row, column = np.nonzero((chances > 0) & (self._label_of[block.symbols] >= 0))
+            found.append((used[row], block.symbols[column], chances[row, column]))
+        spans, symbols, chances = map(np.concatenate, zip(*found, strict=True))
+        keys, key = np.unique(
+            spans * len(self.labels) + self._label_of[symbols], return_inverse=True
+        )
+        spans, labels = np.divmod(keys, max(len(self.labels), 1))
+        return np.stack([labels, *np.divmod(spans, width)], 1), sum_by(key, chances, len(keys))
+
+
+def _columns(own: Ints, symbols: Ints, size: int) -> Ints:
+    columns = np.full(size + 1, -1)
+    columns[own] = np.arange(len(own))
+    return columns[symbols]
+
+
+def bases_of(stage: Grammar) -> dict[int, int]:
+    """In the output of `unit-cycles`: for each member of a cycle, who took over its other rules."""
+    old = len(stage.stages[-2].symbols)
+    crossing = stage.is_unit & (stage.lhs < old) & (stage.first_child >= old)
+    return dict(
+        zip(stage.lhs[crossing].tolist(), stage.first_child[crossing].tolist(), strict=True)
+    )
+
+
+def _blocks(compiled: Grammar, label_of: Ints) -> list[Block]:
+    after = next((s for s in compiled.stages if was_supplied(s, "unit_acyclic")), None)
+    grammar, bases = (after.stages[-2], bases_of(after)) if after else (compiled, {})
+    size, units = len(grammar.symbols), grammar.is_unit & grammar.analysis.useful_rules
+    parents, children = grammar.lhs[units], grammar.first_child[units]
+    in_units = distinct(np.concatenate([parents, children]))
+    repeats = np.isin(np.arange(size), list(bases)) & grammar.analysis.useful
+    namesakes = defaultdict(list)
+    for symbol in in_units[label_of[in_units] >= 0].tolist():
+        namesakes[label_of[symbol]].append(symbol)
+    for own in (ints(group) for group in namesakes.values() if len(group) > 1):
+        is_child = np.isin(np.arange(size), children[np.isin(parents, own)])
+        repeats[own] |= reachable(is_child, parents, children)[own].any()
+
+    tie = components(size, np.append(parents, children), np.append(children, parents))[0]
+    acyclic, members = after or grammar, ints(list(bases))
+    cycle = np.pad(grammar.analysis.unit_components[0], (0, len(bases)))
+    tie = np.pad(tie, (0, len(bases)))
+    for groups in (cycle, tie):
+        groups[list(bases.values())] = groups[members]
+    is_unit = acyclic.is_unit & np.isfinite(acyclic.weights)
+
+    def within(groups: Ints) -> Bools:
+        return np.asarray(is_unit & (groups[acyclic.lhs] == groups[acyclic.first_child]))
+
+    tying, circling, blocks = within(tie), within(cycle), []
+    for name in distinct(tie[:size][repeats]):
+        symbols, own = np.flatnonzero(repeats & (tie[:size] == name)), tie[acyclic.lhs] == name
+        own_bases = ints([bases.get(symbol, symbol) for symbol in symbols.tolist()])
+        rules = tying & own, circling & own
+        blocks.append(Block(acyclic, *rules, symbols, own_bases, label_of[symbols]))
+    return blocks

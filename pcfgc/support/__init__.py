@@ -1,0 +1,1 @@
+"""What every layer needs: diagnostics, files and text."""

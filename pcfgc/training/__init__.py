@@ -1,0 +1,1 @@
+"""Fitting a grammar's weights to raw sentences."""

@@ -1,0 +1,1 @@
+"""Parse trees, and their bracket form."""
