@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/limits.md explains each."""
+"""The sizes past which input is refused. docs/reference/limits.md explains each."""
 
 FILE_BYTES = 256 * 2**20
 NESTING = 100

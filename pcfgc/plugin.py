@@ -1,4 +1,4 @@
-"""Everything that a plugin needs. docs/plugins.md shows how to use it."""
+"""Everything that a plugin needs. docs/how-to/plugins.md shows how to use it."""
 
 from pcfgc.extension.backend import Backend, Best, Chart, Failure
 from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer

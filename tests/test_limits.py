@@ -271,7 +271,7 @@ def test_input_past_a_limit_is_refused(name, tmp_path):
 
 
 def test_the_manual_states_each_limit():
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[1] / "docs/reference/limits.md").read_text(encoding="utf-8")
     stated = set(re.findall(r"\d[\d,]*\d|\d", page))
     values = {name: value for name, value in vars(limits).items() if name.isupper()}
     assert f"{values.pop('RELATIVE_ERROR'):f}" in page

@@ -38,7 +38,7 @@ class PcfgcError(Exception):
 
 
 class LimitError(PcfgcError):
-    """Input past one of the limits in docs/limits.md."""
+    """Input past one of the limits in docs/reference/limits.md."""
 
 
 class PrecisionError(LimitError):

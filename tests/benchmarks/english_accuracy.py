@@ -1,4 +1,4 @@
-"""Prints the figures in docs/english.md: `python -m tests.benchmarks.english_accuracy`."""
+"""Prints the figures in docs/how-to/english.md: `python -m tests.benchmarks.english_accuracy`."""
 
 import pcfgc
 from tests.benchmarks.harness import DATA

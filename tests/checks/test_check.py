@@ -220,7 +220,7 @@ def test_the_manual_lists_just_the_codes_in_the_source():
     texts = [path.read_text(encoding="utf-8") for path in paths]
     used = {code for text in texts for code in codes_in(ast.parse(text))}
     used |= {row[1] for row in syntax_errors._ON_THE_RIGHT}
-    manual = (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/diagnostics.md").read_text(encoding="utf-8")
     listed = set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE))
     assert used - listed == set()
     assert [code for code in listed if not any(f'"{code}"' in text for text in texts)] == []

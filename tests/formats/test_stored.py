@@ -20,7 +20,7 @@ PREFIX = "<8sIQQ32s"
 
 
 def unpacked(data):
-    """Follows docs/formats.md, not the reader."""
+    """Follows docs/reference/formats.md, not the reader."""
     size, body = struct.unpack_from(PREFIX, data)[2], data[struct.calcsize(PREFIX) :]
     return json.loads(body[:size]), body[size:]
 

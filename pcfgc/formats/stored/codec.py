@@ -1,4 +1,4 @@
-"""The `.pcfgc` file: every stage of a compiled grammar, as plain data. See docs/formats.md."""
+"""The `.pcfgc` file: a compiled grammar as plain data. See docs/reference/formats.md."""
 
 import os
 from collections.abc import Iterator

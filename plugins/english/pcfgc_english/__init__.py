@@ -1,4 +1,4 @@
-"""English for pcfgc: `%tokenizer english` and `%tagger english`. See docs/english.md."""
+"""English for pcfgc: `%tokenizer english` and `%tagger english`. See docs/how-to/english.md."""
 
 from pcfgc.plugin import Tagger, Tokenizer, hookimpl
 from pcfgc_english.tagger import EnglishTagger
