@@ -49,21 +49,10 @@ def lines_of(
     stream: io.BufferedIOBase, path: FilePath, encoding: str | None = None, first: int = 1
 ) -> Iterator[Line | Pause]:
     """The lines, with a `PAUSE` wherever the next may be a while in coming."""
-    name = "standard input" if path == "-" else str(path)
-    head = stream.read1(_BLOCK_BYTES)
-    while 0 < len(head) < 4 and not {10, 13} & set(head) and (more := stream.read1(_BLOCK_BYTES)):
-        head += more
-    encoding = encoding or _wide_encoding(head, name)
-    guess = None if encoding else _Guess(name)
+    text = _TextStream(stream, "standard input" if path == "-" else str(path), encoding)
     numbers = itertools.count(first)
-    for texts in _split(_decode(head, stream, encoding)):
-        if texts is PAUSE:
-            yield PAUSE
-            continue
-        if guess:
-            texts = guess.decode(texts)
-        for text, number in zip(texts, numbers, strict=False):
-            yield line_of(number, text, guess.encoding if guess else encoding)
+    for line in _split(iter(text)):
+        yield PAUSE if line is PAUSE else line_of(next(numbers), line, text.encoding)
 
 
 def line_of(number: int, text: str, encoding: str | None = "utf-8") -> Line:
@@ -94,42 +83,49 @@ def count_lines(path: FilePath) -> int | None:
         return sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b"")) or None
 
 
-def _wide_encoding(head: bytes, name: str) -> str | None:
-    """UTF-16 or UTF-32, in which lines cannot be found before the bytes are decoded."""
-    for mark in filter(head.startswith, _WIDE_MARKS):
-        return detect_encoding(mark, name)  # alone, as what follows may be cut or faulty
-    if b"\0" not in head:
-        return None
-    try:
-        encoding = detect_encoding(head, name, quiet=True)
-    except PcfgcError:
-        texts = (head.rpartition(b"\n")[0] or head).decode("utf-8", "surrogateescape").split("\n")
-        if 2 * len(list(filter(_UNDECODED.search, texts))) < len(texts):
-            return None  # stray bytes spoil only their own lines
-        raise
-    return encoding if codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")) else None
+class _TextStream:
+    """Blocks of text as they arrive. The first block beyond ASCII settles the encoding."""
 
+    def __init__(self, stream: io.BufferedIOBase, name: str, encoding: str | None) -> None:
+        self.encoding = encoding
+        self._stream, self._name = stream, name
 
-def _decode(head: bytes, stream: io.BufferedIOBase, encoding: str | None) -> Iterator[str | Pause]:
-    """Without an encoding, bytes that are not UTF-8 are kept, as surrogates, for `_Guess`."""
-    try:
-        "".encode(encoding or "utf-8")  # refuses codecs that are not for text
-    except LookupError:
-        raise PcfgcError(f"there is no encoding named {encoding!r}") from None
-    errors = "pcfgc-mark" if encoding else "surrogateescape"
-    decoder = codecs.getincrementaldecoder(encoding or "utf-8")(errors)
-    block, held, is_file = head, 0, stream.seekable()
-    try:
-        while block:
-            yield decoder.decode(block)
-            held += len(block)
-            if held > _BYTES_BETWEEN_PAUSES or not (is_file or _is_ready(stream)):
-                held = 0
-                yield PAUSE
-            block = stream.read1(_BLOCK_BYTES)
-        yield decoder.decode(b"", True)
-    except UnicodeError as error:
-        raise PcfgcError(f"the input is not {encoding} text ({error}); try --encoding") from None
+    def __iter__(self) -> Iterator[str | Pause]:
+        stream, decoder, held, total = self._stream, self._decoder(), 0, 0
+        try:
+            while block := stream.read1(_BLOCK_BYTES):
+                if not self.encoding and (b"\0" in block or not block.isascii()):
+                    if not block.rstrip(b"\0").endswith((b"\n", b"\r")):
+                        block += stream.readline(_BLOCK_BYTES)
+                    self.encoding = self._detect(block, is_first=not total)
+                    decoder = self._decoder()
+                yield decoder.decode(block)
+                held, total = held + len(block), total + len(block)
+                if held > _BYTES_BETWEEN_PAUSES or not (stream.seekable() or _is_ready(stream)):
+                    held = 0
+                    yield PAUSE
+            yield decoder.decode(b"", True)
+        except UnicodeError as error:
+            message = f"the input is not {self.encoding} text ({error}); try --encoding"
+            raise PcfgcError(message) from None
+
+    def _detect(self, block: bytes, is_first: bool) -> str:
+        """A BOM, or a first accented line in UTF-8, is judged alone: bad bytes may follow."""
+        accented = (line for line in block.splitlines() if not (line.isascii() or b"\0" in line))
+        line = next(accented, b"\xff")
+        is_utf8 = not _UNDECODED.search(line.decode(errors="pcfgc-mark"))
+        sample = next(filter(block.startswith, _WIDE_MARKS), line if is_utf8 else block)
+        encoding = detect_encoding(sample, self._name)
+        if not encoding and is_first and b"\0" in block.partition(b"\n")[0]:
+            raise PcfgcError(f"{self._name} is a binary file, not text")
+        return encoding or "utf-8"
+
+    def _decoder(self) -> codecs.IncrementalDecoder:
+        try:
+            "".encode(self.encoding or "ascii")  # refuses codecs that are not for text
+        except LookupError:
+            raise PcfgcError(f"there is no encoding named {self.encoding!r}") from None
+        return codecs.getincrementaldecoder(self.encoding or "ascii")("pcfgc-mark")
 
 
 def _is_ready(stream: io.BufferedIOBase) -> bool:
@@ -139,7 +135,7 @@ def _is_ready(stream: io.BufferedIOBase) -> bool:
         return False
 
 
-def _split(blocks: Iterator[str | Pause]) -> Iterator[list[str] | Pause]:
+def _split(blocks: Iterator[str | Pause]) -> Iterator[str | Pause]:
     """Whole lines. Of one that is too long, only enough is kept to show that."""
     opened: list[str] = []
     length, after_return = 0, False
@@ -155,46 +151,7 @@ def _split(blocks: Iterator[str | Pause]) -> Iterator[list[str] | Pause]:
                 opened.append(first)
                 length += len(first)
             if rest:
-                yield ["".join(opened), *rest[:-1]]
+                yield from ["".join(opened), *rest[:-1]]
                 opened, length = rest[-1:], len(rest[-1])
-    if (last := "".join(opened)).removeprefix("\ufeff"):
-        yield [last]
-
-
-class _Guess:
-    """A stream is UTF-8 unless most of its lines with accents so far are not.
-
-    So a stray byte spoils only its own line, and the first accent may come as late as it likes.
-    """
-
-    def __init__(self, name: str) -> None:
-        self.encoding = "utf-8"
-        self._name = name
-        self._other: str | None = None
-        self._lead = 0  # of UTF-8, in lines
-
-    def decode(self, texts: list[str]) -> list[str]:
-        accented = [text for text in texts if not text.isascii()]
-        faulty = list(filter(_UNDECODED.search, accented))
-        lead = self._lead
-        self._lead += len(accented) - 2 * len(faulty)
-        if self._lead < 0 and faulty and self._other is None:
-            with contextlib.suppress(PcfgcError):  # binary lines cost only their own records
-                found = detect_encoding(_bytes("\n".join(faulty)[:_BLOCK_BYTES]), self._name)
-                self._other = None if found.lower().startswith("utf") else found
-        self.encoding = (self._lead < 0 and self._other) or "utf-8"
-        if self.encoding == "utf-8" or not accented:
-            return texts
-        decoded = []
-        for text in texts:
-            is_faulty = _UNDECODED.search(text)
-            lead += 0 if text.isascii() else -1 if is_faulty else 1
-            # Later lines may rescue one that is not UTF-8, but never spoil one that is.
-            if (is_faulty or lead < 0) and len(text) <= LINE_CHARACTERS:
-                text = _bytes(text).decode(self.encoding, "pcfgc-mark")
-            decoded.append(text)
-        return decoded
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+    if (last := "".join(opened).removesuffix("\x1a")).removeprefix("\ufeff"):
+        yield last

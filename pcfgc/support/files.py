@@ -20,12 +20,15 @@ from pcfgc.support.guard import note_input, note_output
 
 FilePath = str | os.PathLike[str]
 
-# A grammar has too few words to tell 8-bit code pages apart: with any other among the candidates,
-# one short cp1252 grammar in five is misread.
-_GUESSED = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("utf-32", "utf-32-le", "utf-32-be", "cp1252", "cp932", "cp949", "gb18030", "euc_jis_2004"),
+_USUAL = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"),
+    *("cp932", "cp949", "gb18030", "big5", "euc_jis_2004"),
 )
+# A grammar has few words to go by: offered these always, chardet reads a lone "café" as Russian.
+_IF_FOUND = {
+    rb"[\x80-\xff]{3}": ("cp1251", "koi8-r", "cp1253", "cp1255", "cp1256"),
+    rb"\0[^\0]\0": ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
+}
 
 
 def composed(text: str) -> str:
@@ -34,35 +37,37 @@ def composed(text: str) -> str:
 
 
 def clean(text: str) -> str:
-    """Text without a BOM, with `\\n` for every line end and with composed accents."""
-    return composed(io.StringIO(text.removeprefix("\ufeff"), newline=None).read())
+    """Text with `\\n` for every line end, composed accents, and no BOM or DOS end mark."""
+    text = io.StringIO(text.removeprefix("\ufeff").removesuffix("\x1a"), newline=None).read()
+    return composed(text.replace("\n\ufeff", "\n"))  # joined files have a BOM each
 
 
-def detect_encoding(data: bytes, name: str, quiet: bool = False) -> str:
+def detect_encoding(data: bytes, name: str) -> str | None:
+    """None if the data does not look like text."""
     import chardet
 
+    more = [each for sign, names in _IF_FOUND.items() if re.search(sign, data) for each in names]
     encoding = chardet.detect(
-        data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(data) or 1,
-        include_encodings=_GUESSED,
+        data.removesuffix(b"\x1a"), max_bytes=len(data) or 1, include_encodings=[*_USUAL, *more]
     )["encoding"]
-    if encoding is None:
-        raise PcfgcError(f"{name} is a binary file, not text")
-    if not quiet and not encoding.lower().startswith(("ascii", "utf")):
-        _announce(name, encoding)
+    if encoding and not encoding.lower().startswith(("ascii", "utf")):
+        words = data.decode(encoding, "replace").split()
+        _announce(name, encoding, next((word for word in words if not word.isascii()), "")[:40])
     return encoding
 
 
 @cache
-def _announce(name: str, encoding: str) -> None:
+def _announce(name: str, encoding: str, word: str) -> None:
     """A few accents can fit several code pages, so a guess is not made in silence."""
-    message = "%s is read as %s; if that is wrong, use --encoding (such as cp1251)"
-    logging.getLogger("pcfgc").warning(message, name, encoding)
+    message = "%s is read as %s, which gives %s; if that is wrong, use --encoding (such as cp1250)"
+    logging.getLogger("pcfgc").warning(message, name, encoding, printable(word))
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     encoding = encoding or detect_encoding(data, name)
+    if not encoding and b"\0" in data:
+        raise PcfgcError(f"{name} is a binary file, not text")
+    encoding = encoding or "utf-8"
     try:
         return clean(data.decode(encoding))
     except LookupError:

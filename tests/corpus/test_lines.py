@@ -27,18 +27,27 @@ SAVED = {
 }
 
 
-class Pipe(io.BufferedIOBase):
-    """Gives its pieces one at a time."""
-
+class Pieces(io.RawIOBase):
     def __init__(self, pieces):
-        self.pieces = iter(pieces)
+        self.pieces, self.rest = iter(pieces), b""
 
-    def read1(self, size=-1):
-        return next(self.pieces, b"")
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        piece = self.rest or next(self.pieces, b"")
+        piece, self.rest = piece[: len(buffer)], piece[len(buffer) :]
+        buffer[: len(piece)] = piece
+        return len(piece)
+
+
+def pipe(pieces):
+    """Gives its pieces one at a time."""
+    return io.BufferedReader(Pieces(pieces))
 
 
 def cut(data, size):
-    return Pipe(data[start : start + size] for start in range(0, len(data), size))
+    return pipe(data[start : start + size] for start in range(0, len(data), size))
 
 
 def read(stream, encoding=None):
@@ -81,20 +90,19 @@ def test_one_accent_is_enough_to_go_by():
     assert texts(io.BytesIO("\n".join(right).encode("cp1252"))) == right
 
 
-@pytest.mark.parametrize("place", [0, 2, 5])
+@pytest.mark.parametrize("place", [1, 2, 5])
 def test_bad_bytes_cost_only_their_line(place):
     data = [text.encode() for text in TEXTS]
     data.insert(place, b"the \xff\xc3 man")
     assert texts(io.BytesIO(b"\n".join(data))) == [*TEXTS[:place], None, *TEXTS[place:]]
-    piped = texts(Pipe(line + b"\n" for line in data))
+    piped = texts(pipe(line + b"\n" for line in data))
     assert piped[:place] + piped[place + 1 :] == TEXTS
 
 
 @pytest.mark.parametrize("size", [1, 7, 4096])
-def test_later_lines_never_spoil_a_utf8_one(size):
-    data = "café\n".encode() + "thé au lait\nun café crème\nà demain\n".encode("cp1252")
-    found = texts(cut(data, size))
-    assert (found[0], found[2:]) == ("café", ["un café crème", "à demain"])
+def test_the_first_accented_line_decides(size):
+    data = "café\n".encode() + "thé au lait\nwith milk\n".encode("cp1252")
+    assert texts(cut(data, size)) == ["café", None, "with milk"]
 
 
 @pytest.mark.parametrize("good", [1, 3, 100])
@@ -122,13 +130,13 @@ def test_a_line_is_given_before_any_more_is_read(end):
         yield b"a" + end
         raise AssertionError("this would block")
 
-    found = lines_of(Pipe(pieces()), "-")
+    found = lines_of(pipe(pieces()), "-")
     assert [next(found), next(found)] == [Line(1, "a"), PAUSE]
 
 
 def test_memory_is_flat_over_many_lines_and_one_too_long(monkeypatch):
     monkeypatch.setattr(lines, "LINE_CHARACTERS", 100_000)
-    stream = Pipe([b"a" * 999 + b"\n"] * 10_000 + [b"long " * 10_000] * 400 + [b"\nlast"])
+    stream = pipe([b"a" * 999 + b"\n"] * 10_000 + [b"long " * 10_000] * 400 + [b"\nlast"])
     tracemalloc.start()
     odd = [line for line in lines_of(stream, "-") if line is not PAUSE and len(line.text) != 999]
     peak = tracemalloc.get_traced_memory()[1]

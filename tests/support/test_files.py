@@ -10,7 +10,9 @@ def grammar(words):
     return "S -> N N\n" + "".join(f'N -> "{word}"\n' for word in words.split())
 
 
-@pytest.mark.parametrize("words", ["café", "rompió niños", "größer Müller", "ação", "€ œuf"])
+@pytest.mark.parametrize(
+    "words", ["café", "perché", "à", "rompió niños", "größer Müller", "ação", "€ œuf"]
+)
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_short_grammars(words, encoding):
     assert decode(grammar(words).encode(encoding), "g") == grammar(words)
@@ -29,11 +31,39 @@ def test_east_asian_encodings(encoding, words):
     assert decode(grammar(words).encode(encoding), "g") == grammar(words)
 
 
-def test_another_code_page_is_not_misread_in_silence(caplog):
-    text = grammar("кошка видит большую собаку")
-    decode(text.encode("cp1251"), "russian.pcfg")
-    assert "russian.pcfg is read as" in caplog.text
-    assert decode(text.encode("cp1251"), "russian.pcfg", "cp1251") == text
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "собака спит"),
+        ("koi8-r", "кошка видит большую собаку"),
+        ("cp1253", "σκύλος τρέχει"),
+        ("cp1255", "הכלב רואה חתול"),
+        ("cp1256", "الكلب يرى القطة"),
+        ("big5", "我們 看見 一個 男人"),
+    ],
+)
+def test_other_scripts(encoding, words):
+    assert decode(grammar(words).encode(encoding), "g") == grammar(words)
+
+
+def test_a_guess_shows_a_word_as_it_was_read(caplog):
+    data = grammar("żółw śpi").encode("cp1250")
+    word = decode(data, "polish.pcfg").split()[6]
+    assert f"which gives {word}; if that is wrong, use --encoding" in caplog.text
+    assert decode(data, "polish.pcfg", "cp1250") == grammar("żółw śpi")
+
+
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        (b'S -> "a"\r\n\x1a', 'S -> "a"\n'),
+        (b'S -> "\xe9"\r\n\x1a', 'S -> "é"\n'),
+        (b'S -> "\x1b[0m"', 'S -> "\x1b[0m"'),
+        ("S -> A\n".encode("utf-8-sig") * 2, "S -> A\n" * 2),
+    ],
+)
+def test_marks_and_control_characters(data, text):
+    assert decode(data, "g") == text
 
 
 @pytest.mark.parametrize(("encoding", "message"), [("utf-8", "not utf-8"), ("nope", "no encoding")])
