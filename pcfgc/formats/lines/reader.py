@@ -2,17 +2,27 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, compress, count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Ints, floats, ints, offsets_of, row_of, take_rows
+from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of, row_of, take_rows
 from pcfgc.formats.common import enough_errors, set_starts
 from pcfgc.formats.lines.bare_names import guess_start, namesakes
-from pcfgc.formats.lines.bulk import Rows, read_by_shape
 from pcfgc.formats.lines.dialects import Dialect
 from pcfgc.plugin import Diagnostic, Grammar, GrammarBuilder, Place, Source
+
+
+class Rows(NamedTuple):
+    """Rule r is `keys[bounds[r]:bounds[r + 1]]`, the numbers of its names, left side first."""
+
+    bounds: Ints
+    keys: Ints
+    columns: Ints  # beside `keys`; 0 where not known
+    weights: Floats  # logarithms, and NaN where none is written
+    places: Ints
 
 
 class LineReader:
@@ -28,20 +38,12 @@ class LineReader:
     def read(self, source: Source, dialect: Dialect) -> None:
         """The grammar's file, and after it any lexicon."""
         file = self.builder.file(source.name, source.text)
-        if dialect.is_lexicon:
-            lines: Sequence[int] = range(1, source.text.count("\n") + 2)
-        else:
-            self._names, self.rows, lines = read_by_shape(source.text, file, dialect)
-        if lines:
-            more = self._read_lines(source.text.split("\n"), lines, file, dialect)
-            self.rows = _merged(self.rows, more)
+        self.rows = _merged(self.rows, self._read_lines(source.text.split("\n"), file, dialect))
         self._is_lexical = self.rows.places[:, 0] == (file if dialect.is_lexicon else -1)
 
-    def _read_lines(
-        self, texts: list[str], lines: Iterable[int], file: int, dialect: Dialect
-    ) -> Rows:
+    def _read_lines(self, texts: list[str], file: int, dialect: Dialect) -> Rows:
         builder, rules, weights, places = self.builder, [], [], list[int]()
-        for line in lines:
+        for line in range(1, len(texts) + 1):
             if not (text := texts[line - 1].strip()):
                 continue
             place = (file, line, texts[line - 1].find(text) + 1, len(text))
