@@ -65,12 +65,13 @@ def _parse(text: str, number: int, file: SourceFile) -> list[Line]:
     from lark import UnexpectedInput
 
     parser: Any = _parser().parse_interactive(text + "\n\n")
-    parser.lexer_thread.state.line_ctr.line = number
     try:
-        return list(parser.resume_parse())
+        for token in parser.iter_parse():  # which yields each token before it is shifted
+            token.line += number - 1
+        return list(parser.feed_eof(token))
     except UnexpectedInput as error:
         expected = getattr(error, "allowed", None) or getattr(error, "expected", ())
-        line, column = error.line, error.column
+        line, column = number + f"{text}\n\n".count("\n", 0, error.pos_in_stream), error.column
         if line > (last := number + text.rstrip().count("\n")):
             line, column = last, len(file.span(last).text) + 1
         return [Broken(describe(file.span(line, column), expected), number)]

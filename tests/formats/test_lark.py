@@ -57,3 +57,22 @@ def test_errors():
 def test_a_grammar_that_explodes_is_refused(text):
     with pytest.raises(pcfgc.LimitError):
         pcfgc.loads(text, "lark")
+
+
+def test_the_private_parts_of_lark_are_as_the_reader_expects():
+    """Lark has no public way to load a grammar without building a parser. Only lark.py goes in."""
+    from lark.load_grammar import load_grammar
+
+    grammar, _ = load_grammar('start: t{"a"}~2\nt{x}: [x] /b/\n%ignore " "', "g", [], False)
+    (name, parameters, tree, _), template = grammar.rule_defs
+    assert (name, list(parameters), list(template[1])) == ("start", [], ["x"])
+    assert next(tree.find_data("expr")).children[1:] == ["~", "2"]
+    assert next(tree.find_data("template_usage")).children[0].name == "t"
+    assert next(template[2].find_data("maybe"))
+    terminals, rules, ignored = grammar.compile(["start"], set())
+    assert {terminal.pattern.to_regexp() for terminal in terminals} == {"a", "b", "\\ "}
+    assert (rules[0].origin.name, rules[0].expansion[0].is_term, len(ignored)) == (
+        "start",
+        False,
+        1,
+    )
