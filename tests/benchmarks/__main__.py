@@ -1,12 +1,12 @@
-"""Usage: python -m tests.benchmarks [TEXT...]
+"""Times pcfgc beside its peers, and prints a Markdown table. See docs/explanation/benchmarks.md.
 
-Runs the rows whose names contain one of the texts, or all, and prints a Markdown table.
 Each row and size has a process of its own, so that its peak memory is its own.
 """
 
 import importlib
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -14,7 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.benchmarks.harness import ROWS, Timed
+import click
+
+from tests.benchmarks.harness import DATA, PEERS, ROWS, Timed
 
 ENOUGH_SECONDS = 2
 ENOUGH_RUNS, LEAST_SECONDS = 7, 0.5
@@ -92,27 +94,79 @@ def table_row(name, found):
     return f"| {' | '.join([name, found['size'], *ways, '; '.join(peers)])} |"
 
 
-def main(arguments):
-    for module in sorted(Path(__file__).parent.glob("rows_*.py")):
-        importlib.import_module(f"tests.benchmarks.{module.stem}")
-    if arguments[:1] == ["--one"]:
-        print("\n" + json.dumps(measure(arguments[1], int(arguments[2]))))
-        return 0
-    status, environment = 0, os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    print(
-        "| Job | Size | API | Command line | Peer, and its time over ours |\n" + "| --- " * 5 + "|"
-    )
-    for name, (_, scales) in ROWS.items():
-        for scale in scales if not arguments or any(text in name for text in arguments) else ():
-            command = [sys.executable, "-m", "tests.benchmarks", "--one", name, str(scale)]
-            done = subprocess.run(command, capture_output=True, text=True, env=environment)
-            if done.returncode:
-                status = 1
-                print(f"{name} at {scale} failed:\n{done.stderr}", file=sys.stderr)
-            else:
-                print(table_row(name, json.loads(done.stdout.splitlines()[-1])), flush=True)
-    return status
+def find_rows():
+    """The module that declares each row."""
+    modules = {}
+    for path in sorted(Path(__file__).parent.glob("rows_*.py")):
+        try:
+            importlib.import_module(module := f"tests.benchmarks.{path.stem}")
+        except ModuleNotFoundError as error:
+            if not (library := missing_library(str(error))):
+                raise
+            click.echo(f"{path.name}: skipped, as it needs {library}", err=True)
+        modules |= {name: module for name in ROWS if name not in modules}
+    return modules
+
+
+def missing_library(error):
+    names = re.findall(r"No module named '(\w+)", error)
+    return next((name for name in names if not name.startswith(("pcfgc", "tests"))), None)
+
+
+def missing_file(error, data):
+    paths = re.findall(re.escape(str(data)) + r"[\w./-]*", error)
+    return next((path for path in paths if not Path(path).exists()), None)
+
+
+def run_row(module, name, scale, data, peers):
+    """Print the row, or why there is none. Return whether it failed."""
+    settings = {"OPENBLAS_NUM_THREADS": 1, "PCFGC_BENCH_DATA": data, "PCFGC_BENCH_PEERS": peers}
+    environment = os.environ | {key: str(value) for key, value in settings.items()}
+    command = [sys.executable, "-m", "tests.benchmarks", "--one", module, name, str(scale)]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    if not done.returncode:
+        click.echo(table_row(name, json.loads(done.stdout.splitlines()[-1])))
+    elif needed := missing_file(done.stderr, data) or missing_library(done.stderr):
+        click.echo(f"{name}: skipped, as it needs {needed}", err=True)
+    else:
+        click.echo(f"{name} at {scale} failed:\n{done.stderr}", err=True)
+        return True
+    return False
+
+
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True)
+
+
+@click.command()
+@click.argument("texts", metavar="[TEXT]...", nargs=-1)
+@click.option("--data", type=FOLDER, help="The folder of public grammars and treebanks.")
+@click.option("--peers", type=FOLDER, help="The folder of other people's parsers.")
+@click.option("--smallest", is_flag=True, help="Run each row at its first size only.")
+@click.option("--list", "only_list", is_flag=True, help="Print the rows' names, and run nothing.")
+@click.option("--one", type=(str, str, int), hidden=True)
+def main(texts, data, peers, smallest, only_list, one):
+    """Run the rows whose names contain one of the texts, or all the rows."""
+    if one:
+        importlib.import_module(one[0])
+        click.echo("\n" + json.dumps(measure(*one[1:])))
+        return
+    modules = find_rows()
+    for text in texts:
+        if not any(text in name for name in modules):
+            raise click.UsageError(f"no row's name contains {text!r}; --list shows the names")
+    names = [name for name in modules if not texts or any(text in name for text in texts)]
+    if only_list:
+        click.echo("\n".join(names))
+        return
+    click.echo("| Job | Size | API | Command line | Peer, and its time over ours |")
+    click.echo("| --- " * 5 + "|")
+    failures = [
+        run_row(modules[name], name, scale, data or DATA, peers or PEERS)
+        for name in names
+        for scale in ROWS[name][1][: 1 if smallest else None]
+    ]
+    sys.exit(any(failures))
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    main(prog_name="python -m tests.benchmarks")

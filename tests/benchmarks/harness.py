@@ -1,11 +1,18 @@
-"""What a benchmark row is. Modules named `rows_*.py` declare rows; `__main__` runs them."""
+"""What a benchmark row is. Modules named `rows_*.py` declare rows; `__main__` runs them.
 
+A row is skipped if it fails for want of a file under `DATA`, or of an optional library. A peer is
+left out if it raises `ImportError` or `FileNotFoundError`.
+"""
+
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-SHARED = Path(__file__).parents[3] / "shared"
-DATA = SHARED / "data"
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+# `--data` and `--peers` reach each row's process through these variables.
+DATA = Path(os.environ.get("PCFGC_BENCH_DATA", SHARED / "data")).resolve()
+PEERS = Path(os.environ.get("PCFGC_BENCH_PEERS", SHARED / "peers")).resolve()
 
 
 class Timed(NamedTuple):

@@ -1,18 +1,50 @@
 """Peers that run in a process of their own, and time themselves without their loading."""
 
+import functools
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 
 import pcfgc
 from pcfgc.plugin import Kind
-from tests.benchmarks.harness import SHARED, Timed
+from tests.benchmarks.harness import PEERS, Timed
+
+
+def c_cky(grammar, sentence_file, logprobs, folder):
+    """Mark Johnson's exhaustive CKY, built from source. It must find the same best weights."""
+    units = ["llncky", "hash-string", "mmm", "tree", "ledge", "llgrammar", "vindex"]
+    sources = [(PEERS / "cky" / f"{unit}.c").resolve(strict=True) for unit in units]
+    flags = ["-O3", "-march=native", "-ffast-math", "-fcommon", "-std=gnu89", "-w"]
+    subprocess.run(["gcc", *flags, "-o", folder / "cky", *sources, "-lm"], check=True)
+    names = [f"_{s.name}_" if s.kind else f"N{n}" for n, s in enumerate(grammar.symbols)]
+    weights = np.exp(grammar.weights)
+    lines = [
+        f"{weights[rule.id]} {names[rule.lhs]} --> {' '.join(names[s] for s in rule.rhs)}\n"
+        for rule in sorted(grammar.rules, key=lambda rule: rule.lhs != grammar.start)
+    ]
+    (folder / "cky.grammar").write_text("".join(lines), encoding="utf-8")
+    (folder / "empty.txt").touch()
+
+    def run(sentences):
+        command, began = [folder / "cky", sentences, folder / "cky.grammar"], time.perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        return time.perf_counter() - began, done.stdout.splitlines()
+
+    (loading, _), (seconds, printed) = run(folder / "empty.txt"), run(sentence_file)
+    found = [float(line.split()[0]) for line in printed]
+    np.testing.assert_allclose(found, logprobs, rtol=1e-4)
+    return Timed(seconds - loading)
+
+
+def yardstick_file():
+    return (PEERS.parent / "yardstick.py").resolve(strict=True)
 
 
 def yardstick(grammar_file, sentence_file, *flags):
-    command = [sys.executable, SHARED / "yardstick.py", grammar_file, sentence_file, *flags]
+    command = [sys.executable, yardstick_file(), grammar_file, sentence_file, *flags]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     # It prints its rate to two decimals, which is too coarse for long sentences.
     rate = float(done.stderr.split()[0])
@@ -22,7 +54,18 @@ def yardstick(grammar_file, sentence_file, *flags):
 
 def yardstick_here(parser, sentences, folder):
     """The yardstick's own kernel on a parser's compiled grammar, which has the shape it reads."""
-    sys.path.insert(0, str(SHARED))
+    prepared = functools.cache(lambda: prepare_yardstick(parser, sentences, folder))
+
+    def run():
+        fill, began = prepared(), time.perf_counter()
+        fill()
+        return Timed(time.perf_counter() - began)
+
+    return run
+
+
+def prepare_yardstick(parser, sentences, folder):
+    sys.path.insert(0, str(yardstick_file().parent))
     import yardstick as ruler
 
     grammar, lines = parser.compiled, ["UNUSED -> ROOT [1]"]  # it needs at least one unit rule

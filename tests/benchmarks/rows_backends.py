@@ -12,7 +12,7 @@ from collections import deque
 import pcfgc
 from pcfgc.loading import locate
 from tests.benchmarks.harness import DATA, Job, row
-from tests.benchmarks.outside_peers import marpa, yardstick, yardstick_here
+from tests.benchmarks.outside_peers import c_cky, marpa, yardstick, yardstick_here
 
 WSJ = DATA / "wsj" / "markov2.pcfg"
 WSJ_SENTENCES = DATA / "wsj" / "sentences.txt"
@@ -42,6 +42,15 @@ def one_long_sentence(sentences, length):
 def wsj_best(scale, folder):
     peers = {"yardstick": lambda: yardstick(WSJ, WSJ_SENTENCES)}
     return Job("200 sentences", best_trees(*wsj()), ["parse", WSJ, "-i", WSJ_SENTENCES], peers)
+
+
+@row("wsj, against C CKY", scales=(1,))
+def wsj_c_cky(scale, folder):
+    parser, sentences = wsj()
+    parse = best_trees(parser, sentences)
+    logprobs = [best.logprob for best in parse()]
+    peers = {"C CKY": lambda: c_cky(parser.grammar, WSJ_SENTENCES, logprobs, folder)}
+    return Job("200 sentences", parse, ["parse", WSJ, "-i", WSJ_SENTENCES], peers)
 
 
 @row("wsj, sentence weights", scales=(1,))

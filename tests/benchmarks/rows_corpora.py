@@ -1,12 +1,11 @@
 """Training, long streams and threads."""
 
 import itertools
-import subprocess
-import sys
 from collections import deque
 
 import pcfgc
-from tests.benchmarks.harness import DATA, SHARED, Job, Timed, row
+from tests.benchmarks.harness import DATA, Job, Timed, row
+from tests.benchmarks.outside_peers import yardstick
 
 GRAMMAR, SENTENCES = DATA / "wsj" / "markov2.pcfg", DATA / "wsj" / "sentences.txt"
 
@@ -23,18 +22,16 @@ def wsj(scale, folder):
 def one_iteration(scale, folder):
     parser, sentences, path = wsj(scale, folder)
 
-    def yardstick():
+    def peer():
         """By its own clock, on one copy: it does each sentence afresh."""
-        command = [sys.executable, SHARED / "yardstick.py", GRAMMAR, SENTENCES, "--inside"]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
-        return Timed(len(sentences) / float(done.stderr.split()[0]))
+        return Timed(scale * yardstick(GRAMMAR, SENTENCES, "--inside").seconds)
 
     def iterate():
         """With new weights, as every iteration after the first has."""
         return pcfgc.train(parser.with_weights(parser.grammar.weights), sentences, 1, jobs=1)
 
     cli = ["train", GRAMMAR, "-i", path, "-o", folder / "out.pcfg", "--iterations", 1, "-j1"]
-    return Job(f"{len(sentences):,} sentences", iterate, cli, {"yardstick --inside": yardstick})
+    return Job(f"{len(sentences):,} sentences", iterate, cli, {"yardstick --inside": peer})
 
 
 @row("train: 20 iterations on wsj, one core", scales=(1,))

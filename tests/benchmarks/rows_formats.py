@@ -84,10 +84,8 @@ def load_lark(scale, folder):
     return Job(f"{size:,} definitions", lambda: pcfgc.load(path), peers={"Lark": lark})
 
 
-if DATA.is_dir():
-
-    @row("first tree from a stored grammar", scales=(1,))
-    def first_tree(scale, folder):
-        save(supply(pcfgc.load(DATA / "wsj" / "markov2.pcfg")), folder / "g.pcfgc")
-        sentence = (DATA / "wsj" / "sentences.txt").read_text().splitlines()[0]
-        return Job("wsj/markov2", cli=["parse", folder / "g.pcfgc", sentence])
+@row("first tree from a stored grammar", scales=(1,))
+def first_tree(scale, folder):
+    save(supply(pcfgc.load(DATA / "wsj" / "markov2.pcfg")), folder / "g.pcfgc")
+    sentence = (DATA / "wsj" / "sentences.txt").read_text().splitlines()[0]
+    return Job("wsj/markov2", cli=["parse", folder / "g.pcfgc", sentence])
