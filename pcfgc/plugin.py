@@ -5,6 +5,7 @@ from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer
 from pcfgc.extension.hookspecs import hookimpl
 from pcfgc.forest.lattice import Arc, Lattice
 from pcfgc.forest.packed import Forest, Item, Marginals, Way
+from pcfgc.ir.binary import BinaryView
 from pcfgc.ir.builder import GrammarBuilder
 from pcfgc.ir.grammar import Grammar, Reading
 from pcfgc.ir.origins import NOWHERE, Place, WeightMode
@@ -30,6 +31,7 @@ __all__ = [
     "Arc",
     "Backend",
     "Best",
+    "BinaryView",
     "Chart",
     "Diagnostic",
     "Failure",

@@ -64,7 +64,10 @@ class Threads:
                 self._busy.discard(threading.get_ident())
 
     def _interrupt(self) -> None:
-        """Python gives Ctrl-C to the main thread alone. Pass it on: one task may take minutes."""
+        """Python gives Ctrl-C to the main thread alone. Pass it on: one task may take minutes.
+
+        The standard library has no way to do so but this documented function of its C API.
+        """
         from ctypes import c_ulong, py_object, pythonapi
 
         with self._lock:

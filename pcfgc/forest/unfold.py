@@ -1,4 +1,6 @@
-"""Reads the k best derivations' forest out of a compiled backend's chart, from the root down.
+"""Reads the k best derivations' forest out of a Viterbi chart, lazily and from the root down.
+
+Like the lazy k-best search of Huang and Chiang (2005), it visits about k × n items for n tokens.
 
 Items are opened in order of loss: how far the best derivation through them falls short of the best
 of all. Every way but an item's best gives one more derivation, so the k - 1 least such losses bound
@@ -18,12 +20,15 @@ from pcfgc.kernels.jit import Buffer, Kernel
 from pcfgc.support.diagnostics import LimitError
 
 Row = tuple[int, int, int, int, int, int, int]
-WAY_COLUMNS = 7
+RULE, WAY_COLUMNS = 0, 7
 """A way is a row: its rule, then symbol, start and end of each of up to two children.
 
 A leaf has the symbol `LEAF + arc`; a missing child, -1.
 """
 
+_SYMBOL, _START, _END, _NODE = range(4)  # columns of `found`; the node is -1 until it is opened
+_FOUND, _FIRST_KEPT = range(2)  # columns of `opened`
+_LEFT, _RIGHT = 1, 2  # columns of `kept`, after the RULE
 _BYTES_A_WAY = 200
 _BYTES_A_WAY_EVALUATED = 450  # a whole forest is read in order to sum over it
 
@@ -53,17 +58,22 @@ def put_best_way(ways: Buffer, scores: Buffer, count: int, score: float, way: Ro
     return 1
 
 
+def child_of(ways: Buffer, row: int, side: int) -> tuple[int, int, int]:
+    """The symbol, start and end of a way's first (0) or second (1) child."""
+    return ways[row, 3 * side + 1], ways[row, 3 * side + 2], ways[row, 3 * side + 3]
+
+
 def _write_way(ways: Buffer, scores: Buffer, row: int, score: float, way: Row) -> None:
-    scores[row], ways[row, 0] = score, way[0]
-    ways[row, 1], ways[row, 2], ways[row, 3] = way[1], way[2], way[3]
-    ways[row, 4], ways[row, 5], ways[row, 6] = way[4], way[5], way[6]
+    scores[row], ways[row, RULE] = score, way[RULE]
+    ways[row, 1], ways[row, 2], ways[row, 3] = way[1], way[2], way[3]  # the first child
+    ways[row, 4], ways[row, 5], ways[row, 6] = way[4], way[5], way[6]  # the second
 
 
-class _Room(NamedTuple):
+class _Buffers(NamedTuple):
     table: Buffer
-    found: Buffer  # a row for each item met: symbol, start, end, its number once opened
-    opened: Buffer  # a row for each item opened: its row in `found`, its first row in `kept`
-    kept: Buffer  # a row for each way within the bound at the time: rule, two children
+    found: Buffer  # a row for each item met
+    opened: Buffer  # a row for each item opened
+    kept: Buffer  # a row for each way within the bound at the time
     kept_slack: Buffer
     kept_loss: Buffer
     queue_keys: Buffer
@@ -77,84 +87,84 @@ class _Room(NamedTuple):
 
 
 def _unfold(
-    chart: Any, root: int, length: int, k: int, room: _Room, out: tuple[Buffer, ...]
+    chart: Any, root: int, length: int, k: int, work: _Buffers, out: tuple[Buffer, ...]
 ) -> tuple[int, int, float]:
     """Returns the numbers of items and ways, or -1 if room ran out, and the best score."""
-    found, kept = room.found, room.kept
-    found[0, 0], found[0, 1], found[0, 2], found[0, 3] = root, 0, length, -1
-    queued = heap_push(room.queue_keys, room.queue_values, 0, 0.0, 0)
+    found, kept = work.found, work.kept
+    found[0, _SYMBOL], found[0, _START], found[0, _END], found[0, _NODE] = root, 0, length, -1
+    queued = heap_push(work.queue_keys, work.queue_values, 0, 0.0, 0)
     met, opened, size, bounds = 1, 0, 0, 0
     bound, best = (0.0 if k == 1 else math.inf), -math.inf
-    while queued and room.queue_keys[0] <= bound:
-        loss, item = room.queue_keys[0], room.queue_values[0]
-        queued = heap_drop(room.queue_keys, room.queue_values, queued)
-        if found[item, 3] >= 0:
+    while queued and work.queue_keys[0] <= bound:
+        loss, item = work.queue_keys[0], work.queue_values[0]
+        queued = heap_drop(work.queue_keys, work.queue_values, queued)
+        if found[item, _NODE] >= 0:
             continue
-        found[item, 3], room.opened[opened, 0], room.opened[opened, 1] = opened, item, size
+        work.opened[opened, _FOUND], work.opened[opened, _FIRST_KEPT] = item, size
+        found[item, _NODE] = opened
         opened += 1
-        symbol, start, end = found[item, 0], found[item, 1], found[item, 2]
-        count = list_ways(chart, symbol, start, end, bound - loss, room.ways, room.scores)
-        if not 0 <= count <= len(room.scores):
+        symbol, start, end = found[item, _SYMBOL], found[item, _START], found[item, _END]
+        count = list_ways(chart, symbol, start, end, bound - loss, work.ways, work.scores)
+        if not 0 <= count <= len(work.scores):
             return -1, count, best
         for way in range(count):
-            heap_push(room.way_keys, room.way_values, way, -room.scores[way], way)
-        top = -room.way_keys[0] if count else -math.inf
+            heap_push(work.way_keys, work.way_values, way, -work.scores[way], way)
+        top = -work.way_keys[0] if count else -math.inf
         best = top if item == 0 else best
         for rank in range(count):
-            way, slack = room.way_values[0], top + room.way_keys[0]
-            heap_drop(room.way_keys, room.way_values, count - rank)
+            way, slack = work.way_values[0], top + work.way_keys[0]
+            heap_drop(work.way_keys, work.way_values, count - rank)
             if rank and loss + slack >= bound:
                 break
             if size + 1 >= len(kept) or met + 3 >= len(found) or queued + 2 >= len(kept):
                 return -1, 0, best
             if rank and k:
-                bounds = heap_push(room.bound_keys, room.bound_values, bounds, -loss - slack, 0)
+                bounds = heap_push(work.bound_keys, work.bound_values, bounds, -loss - slack, 0)
                 if bounds == k:
-                    bounds = heap_drop(room.bound_keys, room.bound_values, bounds)
+                    bounds = heap_drop(work.bound_keys, work.bound_values, bounds)
                 if bounds == k - 1:
-                    bound = -room.bound_keys[0]
-            kept[size, 0] = room.ways[way, 0]
-            room.kept_slack[size], room.kept_loss[size] = slack, loss + slack
+                    bound = -work.bound_keys[0]
+            kept[size, RULE] = work.ways[way, RULE]
+            work.kept_slack[size], work.kept_loss[size] = slack, loss + slack
             for side in range(2):
-                child = room.ways[way, 3 * side + 1]
+                child, low, high = child_of(work.ways, way, side)
                 if 0 <= child < LEAF:
-                    low, high = room.ways[way, 3 * side + 2], room.ways[way, 3 * side + 3]
                     key = (child * (length + 1) + low) * (length + 1) + high
                     # One derivation meets no item twice, and a large table misses the cache.
-                    row = met if k == 1 else table_default(room.table, key, met)
+                    row = met if k == 1 else table_default(work.table, key, met)
                     if row == met:
-                        found[row, 0], found[row, 1], found[row, 2] = child, low, high
-                        found[row, 3] = -1
+                        found[row, _SYMBOL], found[row, _START], found[row, _END] = child, low, high
+                        found[row, _NODE] = -1
                         met += 1
-                    if found[row, 3] < 0:
+                    if found[row, _NODE] < 0:
                         queued = heap_push(
-                            room.queue_keys, room.queue_values, queued, loss + slack, row
+                            work.queue_keys, work.queue_values, queued, loss + slack, row
                         )
                     child = row
-                kept[size, side + 1] = child
+                kept[size, _LEFT + side] = child
             size += 1
-    room.opened[opened, 1] = size
-    return opened, _write_forest(room, opened, bound, out), best
+    work.opened[opened, _FIRST_KEPT] = size
+    return opened, _write_forest(work, opened, bound, out), best
 
 
-def _write_forest(room: _Room, opened: int, bound: float, out: tuple[Buffer, ...]) -> int:
+def _write_forest(work: _Buffers, opened: int, bound: float, out: tuple[Buffer, ...]) -> int:
     items, first, offsets, parts, slack = out
     ways = size = 0
     for node in range(opened):
         for column in range(3):
-            items[node, column] = room.found[room.opened[node, 0], column]
+            items[node, column] = work.found[work.opened[node, _FOUND], column]
         first[node] = ways
-        for way in range(room.opened[node, 1], room.opened[node + 1, 1]):
-            if room.kept_loss[way] > bound:
+        for way in range(work.opened[node, _FIRST_KEPT], work.opened[node + 1, _FIRST_KEPT]):
+            if work.kept_loss[way] > bound:
                 break
-            offsets[ways], slack[ways] = size, room.kept_slack[way]
+            offsets[ways], slack[ways] = size, work.kept_slack[way]
             ways += 1
-            for side in range(1, 3):
-                child = room.kept[way, side]
+            for side in range(_LEFT, _RIGHT + 1):
+                child = work.kept[way, side]
                 if child >= 0:
-                    parts[size] = child if child >= LEAF else NODE - room.found[child, 3]
+                    parts[size] = child if child >= LEAF else NODE - work.found[child, _NODE]
                     size += 1
-            parts[size] = room.kept[way, 0]
+            parts[size] = work.kept[way, RULE]
             size += 1
     first[opened], offsets[ways] = ways, size
     return ways
@@ -199,7 +209,7 @@ class Unfolder:
                 (size if size < 2**16 or k else max(size // 8, 8 * length)),
                 min(size, 2**22),
             )
-            room = _Room(
+            work = _Buffers(
                 empty_table(0 if k == 1 else nodes),
                 np.empty((nodes, 4), np.int64),
                 np.empty((nodes, 2), np.int64),
@@ -222,7 +232,7 @@ class Unfolder:
                 np.empty(size),
             )
             out = (items, first, offsets, parts, slack)
-            opened, count, best = self._kernel(steps, chart, root, length, k, room, out)
+            opened, count, best = self._kernel(steps, chart, root, length, k, work, out)
             if opened >= 0:
                 offsets = offsets[: count + 1]
                 sorted_by = (best, slack[:count])

@@ -1,4 +1,4 @@
-"""Weighted hypergraphs, possibly cyclic, evaluated in the sum, max and count semirings.
+"""Weighted hypergraphs, possibly cyclic, in the inside, Viterbi and counting semirings.
 
 A grammar, the origins of a pass's rules and a parse forest are all hypergraphs, so masses, rule
 weights, best derivations, tree counts and expected counts are each computed here and only here.

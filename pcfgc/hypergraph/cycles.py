@@ -1,5 +1,6 @@
 """The value of one strongly connected system: its best derivation, and its least solution.
 
+Best derivations are found by Bellman-Ford, in at most one round over the edges for each node.
 Sums are found by Newton's method, as Etessami and Yannakakis (2009) apply it to grammars.
 """
 

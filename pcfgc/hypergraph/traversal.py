@@ -1,4 +1,6 @@
-"""Linear-time walks over graphs, without recursion."""
+"""Horn propagation (Dowling and Gallier, 1984) and Tarjan's components (1972), in linear time."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -63,40 +65,52 @@ def reachable(given: Bools, sources: Ints, targets: Ints) -> Bools:
     return found
 
 
-def _tarjan(first: Buffer, targets: Buffer, roots: Buffer, state: Buffer) -> None:
-    """Rows of `state`: component, level, visit number, low link, next arc, path, open nodes."""
+class _Search(NamedTuple):
+    """By node, but for the two stacks."""
+
+    component: Buffer  # -1 while the node is open
+    level: Buffer
+    visit: Buffer
+    low_link: Buffer
+    next_arc: Buffer
+    path: Buffer
+    open_nodes: Buffer
+
+
+def _tarjan(first: Buffer, targets: Buffer, roots: Buffer, search: _Search) -> None:
+    component, level, visit, low_link, next_arc, path, open_nodes = search
     visits = opened = 0
     for root in roots:
-        if state[2, root]:
+        if visit[root]:
             continue
-        state[5, 0], depth = root, 0
+        path[0], depth = root, 0
         while depth >= 0:
-            node = state[5, depth]
-            if state[2, node] == 0:
+            node = path[depth]
+            if visit[node] == 0:
                 visits += 1
-                state[0, node], state[2, node], state[3, node] = -1, visits, visits
-                state[4, node], state[6, opened] = first[node], node
+                component[node], visit[node], low_link[node] = -1, visits, visits
+                next_arc[node], open_nodes[opened] = first[node], node
                 opened += 1
-            if state[4, node] < first[node + 1]:
-                target = targets[state[4, node]]
-                if state[2, target] == 0 and first[target] < first[target + 1]:
+            if next_arc[node] < first[node + 1]:
+                target = targets[next_arc[node]]
+                if visit[target] == 0 and first[target] < first[target + 1]:
                     depth += 1
-                    state[5, depth] = target
+                    path[depth] = target
                     continue
-                state[4, node] += 1
-                if state[0, target] < 0:
-                    state[3, node] = min(state[3, node], state[3, target])
+                next_arc[node] += 1
+                if component[target] < 0:
+                    low_link[node] = min(low_link[node], low_link[target])
                 else:
-                    state[1, node] = max(state[1, node], state[1, target] + 1)
+                    level[node] = max(level[node], level[target] + 1)
                 continue
             depth -= 1
-            if state[3, node] == state[2, node]:
-                closed, level = opened, 0
-                while opened == closed or state[6, opened] != node:
+            if low_link[node] == visit[node]:
+                closed, top = opened, 0
+                while opened == closed or open_nodes[opened] != node:
                     opened -= 1
-                    level = max(level, state[1, state[6, opened]])
+                    top = max(top, level[open_nodes[opened]])
                 for place in range(opened, closed):
-                    state[0, state[6, place]], state[1, state[6, place]] = node, level
+                    component[open_nodes[place]], level[open_nodes[place]] = node, top
 
 
 _TARJAN = Kernel(_tarjan)
@@ -108,13 +122,12 @@ def components(size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
     An arc that leaves a component goes to a lower level.
     """
     arcs = distinct(sources * size + targets)
-    state = np.zeros((7, size), np.int64)
-    state[0] = np.arange(size)
-    sources, targets = _peel(*np.divmod(arcs, max(size, 1)), state[1])
+    search = _Search(np.arange(size), *(np.zeros(size, np.int64) for _ in range(6)))
+    sources, targets = _peel(*np.divmod(arcs, max(size, 1)), search.level)
     first = offsets_of(np.bincount(sources, minlength=size))
     roots = np.flatnonzero(np.diff(first))
-    _TARJAN(3 * len(targets) + 6 * len(roots), first, targets, roots, state)
-    return state[0].copy(), state[1].copy()
+    _TARJAN(3 * len(targets) + 6 * len(roots), first, targets, roots, search)
+    return search.component, search.level
 
 
 def _peel(sources: Ints, targets: Ints, levels: Ints) -> tuple[Ints, Ints]:

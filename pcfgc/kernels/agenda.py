@@ -1,4 +1,4 @@
-"""For kernels: a set of numbers that gives them up highest first.
+"""An agenda for kernels: a set of numbers that gives them up highest first.
 
 Members are bits, 32 to a word, and a heap holds the words in use. So a dense set costs no more
 than a scan, and a sparse one does not pay for its gaps.

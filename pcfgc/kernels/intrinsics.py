@@ -1,7 +1,8 @@
-"""LLVM code for the primitives in `lanes`. LLVM narrows the vectors to what the processor has."""
+"""LLVM code for the primitives in `simd`. LLVM narrows the vectors to what the processor has."""
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from llvmlite import ir
@@ -9,11 +10,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from pcfgc.kernels.simd import LANES, SINGLE_LANES
+from pcfgc.kernels.simd import LANES, SET_BITS_FIRST, SINGLE_LANES
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _FLAGS = ir.VectorType(ir.IntType(8), 32)
 _INDEX, _INTEGER = ir.IntType(32), ir.IntType(64)
+_INDICES = ir.VectorType(_INDEX, 8)
 
 
 class VectorType(types.Type):  # type: ignore[misc]
@@ -127,11 +129,21 @@ def _flag_bits(builder: Any, data: Any, word: Any) -> Any:
     return _bits(builder, builder.icmp_unsigned("!=", flags, _FLAGS(None)))
 
 
-def _copy_eight(builder: Any, target: Any, place: Any, source: Any, row: Any, added: Any) -> None:
-    kind = ir.VectorType(_INDEX, LANES)
-    values = builder.load(_address(builder, source, row, kind), align=4)
-    total = builder.add(values, _splat(builder, builder.trunc(added, _INDEX)))
-    builder.store(total, builder.bitcast(builder.gep(target, [place]), kind.as_pointer()), align=4)
+def _write_indices(builder: Any, target: Any, place: Any, first: Any, steps: Any) -> None:
+    total = builder.add(steps, _splat(builder, builder.trunc(first, _INDEX)))
+    address = builder.bitcast(builder.gep(target, [place]), _INDICES.as_pointer())
+    builder.store(total, address, align=4)
+
+
+def _write_set_bits(builder: Any, target: Any, place: Any, byte: Any, first: Any) -> None:
+    rows = cgutils.make_bytearray(bytes(chain(*SET_BITS_FIRST)))
+    table = cgutils.global_constant(builder, builder.module.get_unique_name("set_bits"), rows)
+    row = builder.load(_address(builder, table, byte, ir.VectorType(ir.IntType(8), 8)), align=1)
+    _write_indices(builder, target, place, first, builder.zext(row, _INDICES))
+
+
+def _writer(emit: Callable[..., Any], array: Any, *numbers: Any) -> Any:
+    return _typed(types.void, (array, *[types.int64] * len(numbers)), emit)
 
 
 def _on_bits(emit: Callable[..., Any]) -> Any:
@@ -139,7 +151,7 @@ def _on_bits(emit: Callable[..., Any]) -> Any:
 
 
 load, store = intrinsic(_load), intrinsic(_store)
-prefetch = intrinsic(lambda _, array, slot: _typed(types.void, (array, types.int64), _prefetch))
+prefetch = intrinsic(lambda _, array, slot: _writer(_prefetch, array, slot))
 splat = intrinsic(lambda _, value: _typed(_VECTOR, (types.float64,), _splat))
 splat_singles = intrinsic(
     lambda _, value: _typed(_SINGLES, (types.float32,), partial(_splat, lanes=SINGLE_LANES))
@@ -155,10 +167,8 @@ lanes_above = _lanewise(
 lanes_keep = intrinsic(lambda _, a, lanes, b: _typed(a, (a, types.int64, a), _keep))
 lanes_sum = intrinsic(lambda _, a: _typed(types.float64, (a,), _sum))
 flag_bits = intrinsic(lambda _, flags, word: _typed(types.int64, (flags, types.int64), _flag_bits))
-copy_eight = intrinsic(
-    lambda _, target, place, source, row, added: _typed(
-        types.void, (target, types.int64, source, types.int64, types.int64), _copy_eight
-    )
-)
+_write_range = partial(_write_indices, steps=_INDICES(list(range(8))))
+write_range = intrinsic(lambda _, to, place, first: _writer(_write_range, to, place, first))
+write_set_bits = intrinsic(lambda _, to, at, byte, low: _writer(_write_set_bits, to, at, byte, low))
 count_bits = _on_bits(lambda builder, bits: builder.ctpop(bits))
 lowest_bit = _on_bits(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))

@@ -1,4 +1,4 @@
-"""Room for kernels that each thread keeps between calls."""
+"""Memory for kernels that each thread keeps between calls."""
 
 import threading
 from typing import Any

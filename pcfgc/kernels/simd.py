@@ -22,6 +22,7 @@ Vector: TypeAlias = Any
 _VECTORS = {"d": struct.Struct(f"{LANES}d"), "f": struct.Struct(f"{SINGLE_LANES}f")}
 _INDICES = struct.Struct(f"{LANES}I")
 _DIGITS = b"0" + b"1" * 255
+SET_BITS_FIRST = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").tolist()
 
 
 def empty_vectors(slots: int) -> Floats:
@@ -105,13 +106,15 @@ def flag_bits(flags: Buffer, word: int) -> int:
 
 
 @primitive
-def copy_eight(target: Buffer, place: int, source: Buffer, row: int, added: int) -> None:
-    """Write row `row` of a uint32 array, eight to the row, at `place`, plus `added`."""
-    if added:
-        eight = [value + added for value in _INDICES.unpack_from(source, 32 * row)]
-        _INDICES.pack_into(target, 4 * place, *eight)
-    else:
-        target[place : place + LANES] = source[row * LANES : (row + 1) * LANES]
+def write_range(target: Buffer, place: int, first: int) -> None:
+    """Write `first` and the next seven numbers into a uint32 array, from `place` on."""
+    _INDICES.pack_into(target, 4 * place, *range(first, first + 8))
+
+
+@primitive
+def write_set_bits(target: Buffer, place: int, byte: int, first: int) -> None:
+    """Like `write_range`, but those numbers whose bit is set in `byte` come first."""
+    _INDICES.pack_into(target, 4 * place, *[first + bit for bit in SET_BITS_FIRST[byte]])
 
 
 @primitive

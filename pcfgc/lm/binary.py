@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from pcfgc.arrays import Floats, distinct, log_product_by, offsets_of
+from pcfgc.arrays import Floats, log_product_by, offsets_of
 from pcfgc.extension.registry import Plugins
 from pcfgc.hypergraph import Hypergraph, components
+from pcfgc.ir.binary import BinaryView
 from pcfgc.ir.grammar import Grammar
 from pcfgc.pipeline import supply
 from pcfgc.support.diagnostics import GrammarError
@@ -16,27 +17,12 @@ _MOSTLY_EMPTY = math.log(0.999)
 _NAMES_SHOWN = 10
 
 
-class BinaryGrammar:
-    """Rules `A -> B C`, `A -> B` and `A -> terminal`, and perhaps an empty one for the start.
+class BinaryGrammar(BinaryView):
+    """The binary view of what the passes make of a `given` grammar."""
 
-    The nonterminals in use are numbered from 0, a unit rule's child before its parent. Arrays with
-    an entry for each rule of `compiled`: `parent`, `left` and `right`, -1 where there is none.
-    """
-
-    def __init__(self, grammar: Grammar, plugins: Plugins | None = None) -> None:
-        self.given = grammar
-        self.compiled = compiled = supply(grammar, plugins=plugins)
-        used = distinct(compiled.lhs)
-        used = used[np.argsort(compiled.analysis.unit_components[1][used], kind="stable")]
-        numbers = np.full(len(compiled.symbols), -1)
-        numbers[used] = np.arange(len(used))
-        self.size = len(used)
-        self.start = int(numbers[compiled.start])
-        self.parent = numbers[compiled.lhs]
-        self.left = np.where(compiled.arity > 0, numbers[compiled.first_child], -1)
-        self.right = np.full(len(compiled), -1)
-        is_binary = compiled.arity == 2
-        self.right[is_binary] = numbers[compiled.rhs[compiled.offsets[:-1][is_binary] + 1]]
+    def __init__(self, given: Grammar, plugins: Plugins | None = None) -> None:
+        super().__init__(supply(given, plugins=plugins))
+        self.given = given
 
     @property
     def mass(self) -> float:
@@ -45,7 +31,7 @@ class BinaryGrammar:
 
     def empty_weight(self, weights: Floats) -> float:
         """The log weight of the empty sentence, under these weights of the rules."""
-        return float(weights[self.compiled.arity == 0].max(initial=-np.inf))
+        return float(weights[self.grammar.arity == 0].max(initial=-np.inf))
 
     def require_finite(self, consequence: str, hint: str) -> None:
         """Names the recursive symbols at which the total weight becomes infinite, if it does."""
@@ -66,9 +52,9 @@ class BinaryGrammar:
         raise GrammarError.single("infinite-mass", message, given.span_of(culprits[0]), hint)
 
     @cached_property
-    def chances(self) -> Floats:
+    def logprobs(self) -> Floats:
         """Log weights that sum to 1 for each left side, and divide every tree's by the mass."""
-        compiled, masses = self.compiled, self._masses()
+        compiled, masses = self.grammar, self._masses()
         weights = log_product_by(
             compiled.analysis.child_rules, masses[compiled.rhs], compiled.weights
         )
@@ -79,7 +65,7 @@ class BinaryGrammar:
 
         Solving afresh would take as long again, and would blur a critical mass of exactly 1.
         """
-        compiled, facts = self.compiled, self.given.analysis
+        compiled, facts = self.grammar, self.given.analysis
         with np.errstate(all="ignore"):
             empty = facts.empty_mass - facts.mass
             nonempty = np.where(

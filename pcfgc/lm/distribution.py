@@ -46,10 +46,10 @@ class Vocabulary(Sequence[Entry]):
 
 
 class Distribution(Mapping[Entry, float]):
-    """The chance of each entry that can come next, likeliest first. Any other has chance 0.
+    """The probability of each entry that can come next, likeliest first. Any other has 0.
 
     `logprobs` has the same as natural logarithms, for all of `vocabulary`. Listed, each entry is
-    one terminal, so the chances sum to 1. Looked up, a token has the chance that feeding it
+    one terminal, so they sum to 1. Looked up, a token has the probability that feeding it
     implies: that of all the words, patterns and classes that read it.
     """
 
@@ -91,5 +91,5 @@ class Distribution(Mapping[Entry, float]):
         return int(np.count_nonzero(self.logprobs > -np.inf))
 
     def __repr__(self) -> str:
-        shown = [f"{entry!r}: {chance:.4g}" for entry, chance in self.most_likely(_MOST_SHOWN)]
+        shown = [f"{entry!r}: {p:.4g}" for entry, p in self.most_likely(_MOST_SHOWN)]
         return "{" + ", ".join(shown + ["..."] * (len(self) > _MOST_SHOWN)) + "}"

@@ -15,7 +15,7 @@ from pcfgc.ir.printer import write_symbol
 from pcfgc.ir.symbols import Kind
 from pcfgc.lm.binary import BinaryGrammar
 from pcfgc.lm.distribution import Vocabulary, in_bits
-from pcfgc.lm.prefix.reader import Reader
+from pcfgc.lm.prefix.scanner import TapeScanner
 from pcfgc.lm.prefix.state import State
 from pcfgc.lm.prefix.tables import Tape
 from pcfgc.lm.prefix.workspace import Engine, Workspace
@@ -60,14 +60,14 @@ class LanguageModel:
             raise TypeError("LanguageModel takes a Grammar: call pcfgc.load or pcfgc.loads first")
         self.grammar = grammar = grammar.meant  # removing ε blurs a critical mass of exactly 1
         self.plugins = plugins or Plugins()
-        self.reader = Reader(grammar, self.plugins)
-        self._binary = binary = BinaryGrammar(self.reader.grammar, self.plugins)
+        self.scanner = TapeScanner(grammar, self.plugins)
+        self._binary = binary = BinaryGrammar(self.scanner.grammar, self.plugins)
         binary.require_finite(
             "prefix weights are infinite", "lower the weights of their recursive rules"
         )
         self.total = binary.mass + grammar.scale
         """The log weight of all sentences."""
-        self._empty = binary.empty_weight(binary.chances)
+        self._empty = binary.empty_weight(binary.logprobs)
         self._engine = Engine(binary, memory_limit)
         self._spare: list[Workspace] = []
 
@@ -78,7 +78,7 @@ class LanguageModel:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """Every word, pattern and class that some sentence has, and then `END`."""
-        return Vocabulary(self._binary.compiled)
+        return Vocabulary(self._binary.grammar)
 
     def start(self) -> State:
         """The state before the first token."""
@@ -86,27 +86,27 @@ class LanguageModel:
 
     def score(self, sentence: str | Iterable[str]) -> Scores:
         """A sentence is a list of tokens, or text for the grammar's tokenizer."""
-        tokens = self.reader.tokens(sentence)
-        tape = self.reader.tape(tokens)
-        chances, ends = tape.chances, tape.ends
+        tokens = self.scanner.tokens(sentence)
+        tape = self.scanner.tape(tokens)
+        logprobs, ends = tape.logprobs, tape.ends
         try:
             borrowed = self._spare.pop()
         except IndexError:
             borrowed = Workspace(self._engine)
         space, read = borrowed.read(tape)
-        prefix = (self.total + chances.cumsum()).tolist()
+        prefix = (self.total + logprobs.cumsum()).tolist()
         end = float(ends[-1]) if tokens else self._empty
         inside = (prefix[-1] if tokens else self.total) + end
         error = None
         if inside == -math.inf:
             could_end = (ends[read - 1] if read else self._empty) > -math.inf
             is_unknown = read < len(tokens) and tape.first[read] == tape.first[read + 1]
-            unknown = self.reader.unread(tokens) if is_unknown else None
-            error = unknown or self._complaint(space, tokens, read, could_end)
+            unknown = self.scanner.unread(tokens) if is_unknown else None
+            error = unknown or self._failure(space, tokens, read, could_end)
         if borrowed.size <= _MOST_BYTES_KEPT:
             borrowed.clear()
             self._spare.append(borrowed)
-        bits = list(map(in_bits, chances.tolist()))
+        bits = list(map(in_bits, logprobs.tolist()))
         return Scores(tokens, prefix, bits, inside, in_bits(end), error, self._read_by(tape))
 
     @cached_property
@@ -116,16 +116,16 @@ class LanguageModel:
 
     @cached_property
     def _spelling(self) -> Callable[[int], str]:
-        symbols = self.reader.grammar.symbols
+        symbols = self.scanner.grammar.symbols
         return cache(lambda terminal: write_symbol(symbols[terminal]))
 
     def _read_by(self, tape: Tape) -> list[list[str]]:
         names = list(map(self._spelling, tape.terminals[tape.fits].tolist()))
         return split(names, offsets_of(tape.fits)[tape.first])
 
-    def _complaint(self, space: Workspace, tokens: list[str], read: int, could_end: bool) -> str:
-        chances = space.next_terminals()
-        expected = np.flatnonzero(chances > -np.inf)
-        expected = expected[np.argsort(-chances[expected], kind="stable")]
+    def _failure(self, space: Workspace, tokens: list[str], read: int, could_end: bool) -> str:
+        logprobs = space.next_terminals()
+        expected = np.flatnonzero(logprobs > -np.inf)
+        expected = expected[np.argsort(-logprobs[expected], kind="stable")]
         failure = Failure(read, expected.tolist(), could_end)
-        return describe_failure(failure, tokens, self._binary.compiled)
+        return describe_failure(failure, tokens, self._binary.grammar)

@@ -6,11 +6,11 @@ rules used is left without rules. Up to the number of symbols times the number o
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import accumulate
 
 import numpy as np
 from attrs import frozen
 
-from pcfgc.arrays import marked
 from pcfgc.plugin import Grammar, Pass, Rewrite, Rule
 
 Rules = defaultdict[int, list[Rule]]
@@ -29,28 +29,36 @@ class Unit(Pass):
             return grammar
         new = Rewrite(grammar)
         units = _by_left_side(new.take(grammar.is_unit))
-        size, is_unit = len(grammar.symbols), grammar.is_unit
-        in_others = grammar.rhs[~is_unit[grammar.analysis.child_rules]]
-        has_units, is_child = marked([*units], size), marked(grammar.first_child[is_unit], size)
-        absorbed = is_child & ~marked(np.append(in_others, grammar.start), size)
-        new.drop((has_units | absorbed)[grammar.lhs])
-        others = _by_left_side(grammar.select((has_units | is_child)[grammar.lhs] & ~is_unit))
+        others, absorbed = _other_rules(grammar), _only_under_units(grammar)
+        tops = [symbol for symbol in units if symbol not in absorbed]
+        new.drop(np.isin(grammar.lhs, [*tops, *absorbed]))
 
-        reached, copies = {}, 0
-        for top in [symbol for symbol in units if not absorbed[symbol]]:
-            reached[top] = _reached_from(top, units)
-            copies += sum(len(others[bottom]) + len(units[bottom]) for bottom in reached[top])
+        # A refusal comes before any copy is made.
+        sizes = (len(units[b]) + len(others[b]) for top in tops for b in _reached_from(top, units))
+        for copies in accumulate(sizes):
             new.expect(copies)
 
-        for top, bottoms in reached.items():
-            chains = {bottom: new.helper() for bottom in bottoms}
+        for top in tops:
+            chains = {bottom: new.helper() for bottom in _reached_from(top, units)}
             new.define(chains[top])
-            for bottom in bottoms:
+            for bottom, chain in chains.items():
                 for rule in units[bottom]:
-                    new.define(chains[rule.rhs[0]], rule, chains[bottom])
+                    new.define(chains[rule.rhs[0]], rule, chain)
                 for rule in others[bottom]:
-                    new.add(top, rule.rhs, rule, chains[bottom])
+                    new.add(top, rule.rhs, rule, chain)
         return new.finish()
+
+
+def _other_rules(grammar: Grammar) -> Rules:
+    """For the symbols on either side of a unit rule, their rules that are not unit rules."""
+    symbols = [grammar.lhs[grammar.is_unit], grammar.first_child[grammar.is_unit]]
+    return _by_left_side(grammar.select(np.isin(grammar.lhs, symbols) & ~grammar.is_unit))
+
+
+def _only_under_units(grammar: Grammar) -> set[int]:
+    """The symbols that unit rules use, and nothing else does."""
+    in_units = grammar.is_unit[grammar.analysis.child_rules]
+    return {*grammar.rhs[in_units].tolist()} - {*grammar.rhs[~in_units].tolist(), grammar.start}
 
 
 def _by_left_side(rules: Iterable[Rule]) -> Rules:

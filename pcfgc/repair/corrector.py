@@ -22,7 +22,7 @@ from pcfgc.support.memory import memory_budget
 _ROUNDS = 4
 
 
-class _Unmendable(Exception):
+class _NoRepair(Exception):
     pass
 
 
@@ -55,15 +55,15 @@ class Corrector:
             result = self.parser.parse(tokens)
             if _parses(result):
                 return _correction(typed, (), typed.text, result)
-            edits, slots, result = self._mend(typed, result)
+            edits, slots, result = self._repair(typed, result)
             repaired = typed.write(slots)
             if text is not None and tokenize(repaired) != result.tokens:
                 result = self.parser.parse(repaired)
             return _correction(typed, edits, repaired, result)
-        except (LimitError, _Unmendable) as error:
+        except (LimitError, _NoRepair) as error:
             return Correction(typed.text, typed.words, error=str(error))
 
-    def _mend(self, typed: Typed, result: Result) -> _Repair:
+    def _repair(self, typed: Typed, result: Result) -> _Repair:
         """One search, unless a tagger that looks at a word's neighbours rejects the repair.
 
         Then the repair is mended in turn. If that adds an edit, a search without the tags that did
@@ -76,7 +76,7 @@ class Corrector:
             lasting = _lasting(
                 result.lattice, slots, first, self.parser.parse(_tokens(first)).lattice
             )
-            with suppress(_Unmendable):
+            with suppress(_NoRepair):
                 other = self._settle(typed, self._search(slots, lasting, result.parser))
                 return min(repair, other, key=lambda each: len(each.edits))
         return repair
@@ -91,14 +91,14 @@ class Corrector:
             if _parses(result):
                 return _Repair(tuple(typed.edits(slots, slots)), slots, result)
             slots = self._search(slots, result.lattice, result.parser)
-        raise _Unmendable(f"the grammar's taggers rejected {_ROUNDS} repairs in a row")
+        raise _NoRepair(f"the grammar's taggers rejected {_ROUNDS} repairs in a row")
 
     def _search(self, slots: list[Slot], lattice: Lattice, parser: Parser) -> list[Slot]:
         cover = self._cover(parser)
         require_room(cover, len(slots), memory_budget(parser.memory_limit))
         found = Search(cover, _tokens(slots), lattice).best()
         if found is None:
-            raise _Unmendable("a repair needs a word of a class or pattern for which none is known")
+            raise _NoRepair("a repair needs a word of a class or pattern for which none is known")
         return [Slot(token, None if at is None else slots[at].origin) for token, at in found]
 
     def _cover(self, parser: Parser) -> Cover:
@@ -110,7 +110,7 @@ class Corrector:
 
 def _correction(typed: Typed, edits: tuple[Edit, ...], repaired: str, result: Result) -> Correction:
     if not result.best:
-        raise _Unmendable(f'the tokenizer splits the repair "{repaired}" into other tokens')
+        raise _NoRepair(f'the tokenizer splits the repair "{repaired}" into other tokens')
     tree, logprob, _ = result.best
     return Correction(typed.text, typed.words, edits, repaired, result.tokens, tree, logprob)
 

@@ -1,4 +1,4 @@
-"""The covering grammar, after Aho and Peterson: it derives any sentence, at the cost of its edits.
+"""The covering grammar of Aho and Peterson (1972): it derives any sentence, at a cost in edits.
 
 Every rule has two children. A unit rule's second is EMPTY; a deleted token is a DELETED, joined to
 the word after it or to the root; an inserted constituent is one of width zero. A phrase becomes a
@@ -14,7 +14,6 @@ import numpy as np
 from pcfgc.arrays import (
     Floats,
     Ints,
-    distinct,
     floats,
     group_by,
     ints,
@@ -23,13 +22,15 @@ from pcfgc.arrays import (
     take_rows,
 )
 from pcfgc.hypergraph import Hypergraph
+from pcfgc.ir.binary import BinaryView
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.symbols import Kind
 from pcfgc.parsing.scanner import Scanner
 from pcfgc.parsing.weight_bounds import largest, swing
-from pcfgc.repair.words import NOTHING, Kin, Letters, Speller
+from pcfgc.repair.words import NOTHING, Letters, Paradigms, Speller
 
-ROOT, EMPTY, DELETED = range(3)
+ROOT, DELETED, EMPTY, _FIRST = range(4)
+"""The grammar's symbols are numbered from `_FIRST`, so a missing child, -1, becomes EMPTY."""
 MOST_EDITS = 10_000
 
 
@@ -67,19 +68,16 @@ class Cover:
 
     def __init__(self, grammar: Grammar, scanner: Scanner) -> None:
         self.grammar, self.speller = grammar, Speller(grammar, scanner)
-        heads = distinct(grammar.lhs)
-        self._local = np.full(len(grammar.symbols), EMPTY)
-        self._local[heads] = DELETED + 1 + np.arange(len(heads))
-        lexical = np.flatnonzero(grammar.is_lexical)
-        self._lexical_first, order = group_by(grammar.first_child[lexical], len(grammar.symbols))
-        self._lexical = lexical[order]
+        self._view = view = BinaryView(grammar)
+        self._lexical_first, order = group_by(grammar.first_child[view.words], len(grammar.symbols))
+        self._lexical = view.words[order]
 
         self.words: dict[str, int] = {}
         self.pieces: dict[tuple[str, bool], int] = {}
         """The symbol for each token of a phrase, by its text and whether that is in any case."""
-        self.size, self.entries, phrase_rules = self._read_stock(DELETED + 1 + len(heads))
+        self.size, self.entries, phrase_rules = self._read_lexicon(_FIRST + view.size)
         self.texts = list(self.words)
-        self.letters, self.kin = Letters(self.texts), Kin(grammar.source, self.words)
+        self.letters, self.paradigms = Letters(self.texts), Paradigms(grammar.source, self.words)
         self.swing = swing(grammar) + largest(self.entries.weight)
 
         self.rules = rules = self._gather_rules(phrase_rules)
@@ -97,11 +95,11 @@ class Cover:
         offsets, places = take_rows(self._lexical_first, terminals)
         rules = self._lexical[places]
         owners = np.repeat(np.arange(len(terminals)), np.diff(offsets))
-        return owners, self._local[self.grammar.lhs[rules]], self.grammar.best_weights[rules]
+        return owners, _FIRST + self._view.parent[rules], self.grammar.best_weights[rules]
 
-    def _read_stock(self, size: int) -> tuple[int, Entries, list[tuple[int, int, int, float]]]:
+    def _read_lexicon(self, size: int) -> tuple[int, Entries, list[tuple[int, int, int, float]]]:
         grammar, fresh = self.grammar, count(size)
-        stock = list(self.speller.stock())
+        lexicon = list(self.speller.lexicon())
         rules: list[tuple[int, int, int, float]] = []
         piece_entries: list[tuple[int, int]] = []
 
@@ -120,12 +118,12 @@ class Cover:
             rules.append((both := next(fresh), left, right, 0.0))
             return both
 
-        owners, parents, weights = self.parents_of(ints([found.terminal for found in stock]))
-        weights += floats([found.weight for found in stock])[owners]
-        words = ints([number(each.tokens[0]) if len(each.tokens) == 1 else -1 for each in stock])
+        owners, parents, weights = self.parents_of(ints([found.terminal for found in lexicon]))
+        weights += floats([found.weight for found in lexicon])[owners]
+        words = ints([number(each.tokens[0]) if len(each.tokens) == 1 else -1 for each in lexicon])
         single = words[owners] >= 0
         for place in np.flatnonzero(~single).tolist():
-            terminal, tokens, _ = stock[owners[place]]
+            terminal, tokens, _ = lexicon[owners[place]]
             any_case = grammar.reading.ignore_case or grammar.symbols[terminal].kind is Kind.CLASS
             left, *middle, right = (piece(token, any_case) for token in tokens)
             for symbol in middle:
@@ -142,21 +140,17 @@ class Cover:
         return next(fresh), entries, rules
 
     def _gather_rules(self, extra: list[tuple[int, int, int, float]]) -> Rules:
-        grammar, local = self.grammar, self._local
-        over_words = np.union1d(local[grammar.lhs[self._lexical]], self.entries.symbol)
+        view = self._view
+        over_words = np.union1d(_FIRST + view.parent[view.words], self.entries.symbol)
         extra = [
             *extra,
-            (ROOT, local[grammar.start], EMPTY, 0.0),
+            (ROOT, _FIRST + view.start, EMPTY, 0.0),
             (ROOT, ROOT, DELETED, 0.0),
             *((symbol, DELETED, symbol, 0.0) for symbol in over_words.tolist()),
         ]
-        own = np.flatnonzero(~grammar.is_lexical)
-        children = np.append(local[grammar.rhs], [EMPTY, EMPTY])
-        left, right = (
-            np.where(grammar.arity[own] > side, children[grammar.offsets[own] + side], EMPTY)
-            for side in (0, 1)
-        )
-        columns = (local[grammar.lhs[own]], left, right, grammar.best_weights[own])
+        own = np.flatnonzero(~self.grammar.is_lexical)
+        columns = [_FIRST + column[own] for column in (view.parent, view.left, view.right)]
+        columns.append(self.grammar.best_weights[own])
         return Rules(*map(np.append, columns, zip(*extra, strict=True)))
 
     def _insertions(self) -> tuple[Floats, Floats, Ints]:

@@ -1,4 +1,6 @@
-"""The kernel of error-correcting CYK. With edits, every symbol fits every span: the chart is dense.
+"""Minimum-distance error-correcting CYK (Aho and Peterson, 1972), in time n³ × rules.
+
+With edits, every symbol fits every span, so the chart is dense.
 
 The spans of one width are the vectors from `rows[width]` on: for each symbol in turn, its scores by
 start position, in as many vectors as that takes. Lanes past the last start hold numbers that mean

@@ -10,7 +10,7 @@ from pcfgc.forest.lattice import Lattice
 from pcfgc.parsing.scanner import Token, words_of
 from pcfgc.parsing.weight_bounds import largest
 from pcfgc.repair.cover import DELETED, MOST_EDITS, ROOT, Cover
-from pcfgc.repair.words import DEAREST_CHANGE, KIN_BONUS, NOTHING, Letters
+from pcfgc.repair.words import DEAREST_CHANGE, NOTHING, PARADIGM_BONUS, Letters
 
 _TOKENS_AT_ONCE = 32
 
@@ -82,10 +82,10 @@ class Leaves:
         return max(found, key=lambda leaf: leaf[0])
 
     def _costs(self, low: int, high: int) -> Floats:
-        """Of replacing each of these tokens by each word of the stock, other than itself."""
+        """Of replacing each of these tokens by each word of the lexicon, other than itself."""
         costs = Letters(self._typed[low:high]).costs(self._cover.letters)
         for row, token in enumerate(self._tokens[low:high]):
-            costs[row, self._cover.kin.of(self._typed[low + row])] -= KIN_BONUS
+            costs[row, self._cover.paradigms.of(self._typed[low + row])] -= PARADIGM_BONUS
             if isinstance(token, str) and token in self._cover.words:
                 costs[row, self._cover.words[token]] = np.inf
         return costs
@@ -97,7 +97,7 @@ class Leaves:
             if typed not in known:
                 near = [each for each in self._cover.speller.near(typed) if each.tokens != [typed]]
                 words = [each.tokens[0] for each in near]
-                scores = floats([each.weight for each in near]) + KIN_BONUS
+                scores = floats([each.weight for each in near]) + PARADIGM_BONUS
                 scores -= Letters([typed]).costs(Letters(words))[0]
                 terminals = [each.terminal for each in near]
                 known[typed] = list(zip(terminals, words, scores.tolist(), strict=True))

@@ -21,8 +21,8 @@ from pcfgc.support.patterns import compile_pattern, matches
 LETTER_COST = 3.0
 """Among repairs with equally many edits, what each changed letter takes from the log weight."""
 
-KIN_BONUS = 2 * LETTER_COST
-"""What a replacement gets back for being kin to the typed word, as "are" is to "is"."""
+PARADIGM_BONUS = 2 * LETTER_COST
+"""What a replacement gets back for sharing a paradigm with the typed word, as "are" is to "is"."""
 
 _COMPARED = 64
 DEAREST_CHANGE = LETTER_COST * (_COMPARED + 1)
@@ -53,8 +53,8 @@ class Letters:
 NOTHING = Letters([""])
 
 
-class Kin:
-    """Words are kin if rules give both the same label, whatever its parameters."""
+class Paradigms:
+    """Words share a paradigm if rules give both the same label, whatever its parameters."""
 
     def __init__(self, source: Grammar, numbers: Mapping[str, int]) -> None:
         members: dict[str, list[int]] = defaultdict(list)
@@ -71,7 +71,7 @@ class Kin:
         self._members = {label: ints(words) for label, words in members.items()}
 
     def of(self, typed: str) -> Ints:
-        """The numbers of its kin, some perhaps twice."""
+        """The numbers of the words in its paradigms, some perhaps twice."""
         labels = self._members.keys() & self._labels.get(typed.casefold(), ())
         return np.concatenate([ints([]), *(self._members[label] for label in labels)])
 
@@ -92,7 +92,7 @@ class Speller:
             for text, terminal in patterns
         ]
 
-    def stock(self) -> Iterator[Spelling]:
+    def lexicon(self) -> Iterator[Spelling]:
         """What may be written anywhere."""
         tokenize = self._scanner.tokenize
         for word, terminal in self._words:
@@ -107,7 +107,7 @@ class Speller:
         yield from (spelling for spelling in self._suggested(None) if spelling.tokens)
 
     def near(self, typed: str) -> Iterator[Spelling]:
-        """What else may replace this token. These count as its kin."""
+        """What else may replace this token. These count as its paradigm."""
         yield from (spelling for spelling in self._suggested(typed) if len(spelling.tokens) == 1)
         if self._patterns and len(typed) <= _COMPARED:
             shorter = (typed[:place] + typed[place + 1 :] for place in range(len(typed)))

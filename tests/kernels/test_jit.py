@@ -8,7 +8,6 @@ import pytest
 
 from pcfgc.kernels import Kernel, simd
 from pcfgc.kernels.simd import (
-    copy_eight,
     count_bits,
     flag_bits,
     lanes_above,
@@ -22,6 +21,8 @@ from pcfgc.kernels.simd import (
     lowest_bit,
     splat,
     store,
+    write_range,
+    write_set_bits,
 )
 
 
@@ -30,7 +31,8 @@ def use_every_primitive(given, flags, vectors, numbers):
     store(vectors, 0, lanes_max(a, b))
     store(vectors, 1, lanes_log_add(a, b))
     store(vectors, 2, lanes_keep(lanes_add(a, b), lanes_above(a, b), lanes_multiply(b, splat(2.0))))
-    copy_eight(numbers, 9, numbers, 0, 5)
+    write_set_bits(numbers, 1, 0b1000_0110, 40)
+    write_range(numbers, 9, 5)
     bits = flag_bits(flags, 1)
     return lanes_sum(load(given, 2)), bits, count_bits(bits), lowest_bit(bits)
 
@@ -52,7 +54,7 @@ def test_primitives_agree_with_numpy(mode, monkeypatch):
     assert np.allclose(
         vectors.reshape(3, 8), [np.maximum(a, b), np.logaddexp(a, b), np.where(a > b, a + b, 2 * b)]
     )
-    assert numbers[8:18].tolist() == [8, *range(5, 13), 17]
+    assert numbers[:18].tolist() == [0, 41, 42, 47, 40, 43, 44, 45, 46, *range(5, 13), 17]
     assert vectors.ctypes.data % 64 == 0
 
 

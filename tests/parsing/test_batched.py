@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 from attrs import frozen
-from pcfgc_cyk import Cyk, best
+from pcfgc_cyk import Cyk, viterbi
 
 import pcfgc
 from pcfgc.parsing.queries.batched import with_best
@@ -20,7 +20,7 @@ def by_chart(result):
 
 @pytest.fixture(params=["float64", "float32"])
 def precision(request, monkeypatch):
-    monkeypatch.setattr(best, "_FEW_ENTRIES", 0 if request.param == "float32" else math.inf)
+    monkeypatch.setattr(viterbi, "_FEW_ENTRIES", 0 if request.param == "float32" else math.inf)
 
 
 @pytest.mark.parametrize("seed", range(30))

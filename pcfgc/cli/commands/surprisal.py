@@ -24,7 +24,7 @@ class SurprisalJob:
         return Record(self._write(scores, line), scores.error is None, note)
 
     def refused(self, line: Line, reason: str) -> str:
-        tokens = self.model.reader.tokens(line.text)
+        tokens = self.model.scanner.tokens(line.text)
         unknown = [math.nan] * len(tokens)
         return self._write(Scores(tokens, unknown, unknown, math.nan, math.nan, reason), line)
 

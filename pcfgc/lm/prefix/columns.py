@@ -28,14 +28,14 @@ _LONGEST_CHAIN = 32
 def find_live(tables: Tables, work: Scratch, tape: Tape, position: int) -> int:
     count = done = 0
     for arc in range(tape.first[position], tape.first[position + 1]):
-        count = _enliven(tables.words, tape.terminals[arc], work, count)
+        count = _mark_parents(tables.words, tape.terminals[arc], work, count)
     while done < count:
-        count = _enliven(tables.above, work.found[done], work, count)
+        count = _mark_parents(tables.above, work.found[done], work, count)
         done += 1
     return count
 
 
-def _enliven(parents: Rows, child: int, work: Scratch, count: int) -> int:
+def _mark_parents(parents: Rows, child: int, work: Scratch, count: int) -> int:
     for entry in range(parents.first[child], parents.first[child + 1]):
         parent = parents.targets[entry]
         work.found[count] = parent
@@ -55,7 +55,7 @@ def _draft(
 
 def wait(tables: Tables, chart: Chart, work: Scratch) -> int:
     """Draft an item for each rule whose left child has just ended and whose right child is live."""
-    side, needs, nodes = chart.sizes[SIDE], tables.needs, chart.nodes
+    side, hooks, nodes = chart.sizes[SIDE], tables.hooks, chart.nodes
     if chart.sizes[NODES] == 1 and work.live[tables.start]:
         _draft(tables, chart, work, 1, tables.start, 0, ONE)
     index, drafted = 0, 1
@@ -64,9 +64,9 @@ def wait(tables: Tables, chart: Chart, work: Scratch) -> int:
         while index < chart.sizes[FRONT] and chart.front_nodes[side, index] >= column:
             symbol = nodes[chart.front_nodes[side, index], SYMBOL]
             inside = chart.front_weights[side, index]
-            for rule in range(needs.first[symbol], needs.first[symbol + 1]):
-                weight = times(inside, needs.weights[rule])
-                count = gather(work, work.need_sums, count, needs.targets[rule], weight)
+            for rule in range(hooks.first[symbol], hooks.first[symbol + 1]):
+                weight = times(inside, hooks.weights[rule])
+                count = gather(work, work.hook_sums, count, hooks.targets[rule], weight)
             index += 1
         if drafted + count > len(work.drafts.first):
             return FULL
@@ -75,12 +75,12 @@ def wait(tables: Tables, chart: Chart, work: Scratch) -> int:
             work.slots[nodes[end, SYMBOL]] = end
             end += 1
         for place in range(count):
-            need = work.touched[place]
-            symbol, target = tables.need_symbols[need], work.slots[tables.need_parents[need]]
+            hook = work.touched[place]
+            symbol, target = tables.hook_symbols[hook], work.slots[tables.hook_parents[hook]]
             if work.live[symbol] & (target > 0):
-                _draft(tables, chart, work, drafted, symbol, target, work.need_sums[need])
+                _draft(tables, chart, work, drafted, symbol, target, work.hook_sums[hook])
                 drafted += 1
-            work.need_sums[need] = ZERO
+            work.hook_sums[hook] = ZERO
         for node in range(column, end):
             work.slots[nodes[node, SYMBOL]] = 0
     return drafted
@@ -113,7 +113,7 @@ def predict(tables: Tables, chart: Chart, work: Scratch) -> int:
     return end
 
 
-def _aim(chart: Chart, work: Scratch, count: int, target: int, weight: float) -> int:
+def _attach(chart: Chart, work: Scratch, count: int, target: int, weight: float) -> int:
     """Gather an item or, where its target would only pass the weight on, the target's items."""
     depth, low, high = chart.nodes[target, DEPTH], chart.first[target], chart.first[target + 1]
     if depth == 0 or (high > low + 1 and depth < _LONGEST_CHAIN):
@@ -126,17 +126,17 @@ def _aim(chart: Chart, work: Scratch, count: int, target: int, weight: float) ->
 
 def link(tables: Tables, chart: Chart, work: Scratch, end: int) -> int:
     """Give each new node its items: the drafts, and the unit rules of the column's nodes."""
-    units, needs, drafts = tables.units, tables.needs, work.drafts
+    units, hooks, drafts = tables.units, tables.hooks, work.drafts
     for node in range(chart.sizes[NODES], end):
         symbol, count, size, depth = chart.nodes[node, SYMBOL], 0, chart.first[node], 0
         draft = work.heads[symbol]
         while draft:
-            count = _aim(chart, work, count, drafts.targets[draft], drafts.weights[draft])
+            count = _attach(chart, work, count, drafts.targets[draft], drafts.weights[draft])
             draft = drafts.first[draft]
         for rule in range(units.first[symbol], units.first[symbol + 1]):
             parent = work.slots[units.targets[rule]]
             if parent:
-                count = _aim(chart, work, count, parent, units.weights[rule])
+                count = _attach(chart, work, count, parent, units.weights[rule])
         if size + count > len(chart.targets):
             return FULL
         for place in range(count):
@@ -148,8 +148,8 @@ def link(tables: Tables, chart: Chart, work: Scratch, end: int) -> int:
             work.node_sums[target] = ZERO
             depth = max(depth, chart.nodes[target, DEPTH])
         chart.first[node + 1], chart.nodes[node, DEPTH] = size + count, depth + 1
-        for rule in range(needs.first[symbol], needs.first[symbol + 1]):
-            if work.slots[tables.need_parents[needs.targets[rule]]]:
+        for rule in range(hooks.first[symbol], hooks.first[symbol + 1]):
+            if work.slots[tables.hook_parents[hooks.targets[rule]]]:
                 chart.nodes[node, DEPTH] = 0
                 break
     return end

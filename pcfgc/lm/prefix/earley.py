@@ -1,6 +1,7 @@
-"""The prefix parser's kernel: Stolcke's forward weights on Earley's chart, a column a token.
+"""Prefix probabilities by Stolcke's algorithm (1995): forward weights on Earley's chart.
 
-Weights are divided by each token's chance as they go. `PLAIN` runs on ordinary numbers, and stops
+A token takes time quadratic in its position at worst, and constant on lists and nesting. Weights
+are divided by each token's probability as they go. `PLAIN` runs on ordinary numbers, and stops
 before one could underflow; `IN_LOGS` is the same source on logarithms.
 """
 
@@ -25,12 +26,12 @@ def _node_of(chart: Chart, low: int, high: int, symbol: int) -> int:
 def _scan(
     tables: Tables, chart: Chart, work: Scratch, tape: Tape, position: int, factor: float
 ) -> float:
-    """The token's chance. Unless `factor` is zero, arcs that stop here complete their parents."""
-    words, chance = tables.words, ZERO
+    """The token's probability. With a `factor`, arcs that stop here complete their parents."""
+    words, probability = tables.words, ZERO
     for arc in range(tape.first[position], tape.first[position + 1]):
         start, terminal, log = tape.starts[arc], tape.terminals[arc], tape.weights[arc]
         for earlier in range(start, position):
-            log -= tape.chances[earlier]
+            log -= tape.logprobs[earlier]
         if not (LOGS or abs(log) < math.log(RANGE)):
             return math.inf
         for rule in range(words.first[terminal], words.first[terminal + 1]):
@@ -41,10 +42,10 @@ def _scan(
             if node:
                 tape.fits[arc] = True
                 weight = times(words.weights[rule], log if LOGS else math.exp(log))
-                chance = plus(chance, times(chart.forward[node], weight))
+                probability = plus(probability, times(chart.forward[node], weight))
                 if factor != ZERO and tape.stops[arc] == position + 1:
                     add(work, work.node_sums, node, times(weight, factor))
-    return chance
+    return probability
 
 
 def _complete(chart: Chart, work: Scratch, end: int, ends: Buffer, position: int) -> int:
@@ -89,15 +90,15 @@ def _advance(
             end = link(tables, chart, work, end)
         if end < 0:
             return position, end
-        steps, chance = IMPOSSIBLE, ZERO
+        steps, probability = IMPOSSIBLE, ZERO
         if budget:
             tape.columns[position] = column
-            chance = _scan(tables, chart, work, tape, position, ZERO)
-        if chance != ZERO:
-            if is_unsafe(chance):
+            probability = _scan(tables, chart, work, tape, position, ZERO)
+        if probability != ZERO:
+            if is_unsafe(probability):
                 return position, OUT_OF_RANGE
-            tape.chances[position] = chance if LOGS else math.log(chance)
-            _scan(tables, chart, work, tape, position, -chance if LOGS else 1 / chance)
+            tape.logprobs[position] = probability if LOGS else math.log(probability)
+            _scan(tables, chart, work, tape, position, -probability if LOGS else 1 / probability)
             steps = _complete(chart, work, end, tape.ends, position)
         for place in range(live):
             symbol = work.found[place]
@@ -105,7 +106,7 @@ def _advance(
         if steps < 0:
             return position, steps if budget else end
         position, budget = position + 1, budget - steps - live
-        if position == len(tape.chances) or budget <= 0:
+        if position == len(tape.logprobs) or budget <= 0:
             return position, PAUSED
 
 

@@ -1,8 +1,9 @@
-"""The left-corner closure, as an acyclic network that is about as sparse as the grammar.
+"""The left-corner closure (Jelinek and Lafferty, 1991), as a sparse acyclic network.
 
 Weight that is put in at a symbol's entry comes out at the exit of each symbol that it can begin
 with, summed over all chains of left children. Cycles are removed by Gaussian elimination, in
-logarithms and without subtraction: the chance of leaving a symbol is the sum of the ways out.
+logarithms and without subtraction: the probability of leaving a symbol is the sum of the ways out.
+That is cubic in the symbols of a cycle at worst.
 """
 
 import math
@@ -42,9 +43,9 @@ def _eliminate(
     """Eliminate the states of a chain from the last to 1; state 0 is the way out.
 
     Row i of the factors, from `bounds[i + 1]` to `bounds[i]`, has its columns in falling order:
-    above i, the weight of getting there by still higher states; below i, the chance of that being
-    the first lower state. A trial skips the arithmetic, which is most of the time, and only finds
-    out whether that many steps will do.
+    above i, the weight of getting there by still higher states; below i, the probability of that
+    being the first lower state. A trial skips the arithmetic, which is most of the time, and only
+    finds out whether that many steps will do.
     """
     size = steps = 0
     for state in range(len(leaving) - 1, 0, -1):
@@ -87,7 +88,7 @@ _ELIMINATE = Kernel(_eliminate)
 def _factorize(
     size: int, sources: Ints, targets: Ints, weights: Floats
 ) -> tuple[Ints, Ints, Floats, Floats]:
-    """The rows, columns and values of the factors, and each state's chance of moving on."""
+    """The rows, columns and values of the factors, and each state's probability of moving on."""
     first, order = group_by(sources, size)
     chain = first, targets[order], weights[order]
     room, trial = 4 * (len(sources) + size), limits.LEFT_CORNER_STEPS * (size > _SURELY_QUICK)
@@ -110,10 +111,10 @@ def _factorize(
             return rows, columns[: len(rows)], factors[: len(rows)], leaving
 
 
-def left_corners(size: int, parents: Ints, lefts: Ints, chances: Floats) -> Network:
+def left_corners(size: int, parents: Ints, lefts: Ints, logprobs: Floats) -> Network:
     """For a proper grammar's rules, where `lefts` is -1 if a rule starts with no nonterminal."""
     arcs, merged = np.unique(parents * (size + 1) + lefts + 1, return_inverse=True)
-    chances = log_sum_by(merged, chances, len(arcs))
+    logprobs = log_sum_by(merged, logprobs, len(arcs))
     parents, lefts = arcs // (size + 1), arcs % (size + 1) - 1
     component, _ = components(size, parents[lefts >= 0], lefts[lefts >= 0])
     is_inner = (lefts >= 0) & (component[parents] == component[lefts])
@@ -130,14 +131,14 @@ def left_corners(size: int, parents: Ints, lefts: Ints, chances: Floats) -> Netw
         len(cyclic) + 1,
         states[parents[chain]],
         np.where(is_inner, states[lefts], 0)[chain],
-        chances[chain],
+        logprobs[chain],
     )
 
     # Junction s is the exit of symbol s. A symbol on a cycle has an entry of its own.
     entries = np.where(states > 0, size + states - 1, np.arange(size))
     down, up = (columns < rows) & (columns > 0), columns > rows
     parts = [
-        (parents[is_outer], entries[lefts[is_outer]], chances[is_outer]),
+        (parents[is_outer], entries[lefts[is_outer]], logprobs[is_outer]),
         (size + rows[down] - 1, size + columns[down] - 1, factors[down]),
         (entries[cyclic], cyclic, -leaving[1:]),
         (cyclic[rows[up] - 1], cyclic[columns[up] - 1], factors[up] - leaving[columns[up]]),

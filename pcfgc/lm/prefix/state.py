@@ -70,14 +70,14 @@ class _Track:
 class State:
     """A prefix of a sentence. It never changes, so any thread may go on from it, many times."""
 
-    __slots__ = ("_chance", "_end", "_model", "_prefix", "_step", "_track")
+    __slots__ = ("_end", "_logprob", "_model", "_prefix", "_step", "_track")
 
     def __init__(
         self, model: "LanguageModel", track: _Track, step: _Step,
-        prefix: float, chance: float, end: float,
+        prefix: float, logprob: float, end: float,
     ) -> None:  # fmt: skip
         self._model, self._track, self._step = model, track, step
-        self._prefix, self._chance, self._end = prefix, chance, end
+        self._prefix, self._logprob, self._end = prefix, logprob, end
 
     @classmethod
     def initial(cls, model: "LanguageModel", space: Workspace, end: float) -> "State":
@@ -104,7 +104,7 @@ class State:
     @property
     def surprisal(self) -> float:
         """Bits for what was fed last."""
-        return in_bits(self._chance)
+        return in_bits(self._logprob)
 
     @property
     def possible(self) -> bool:
@@ -118,35 +118,37 @@ class State:
                 raise PcfgcError(f"{token} cannot be fed: it is not a terminal of the grammar")
             terminals = vocabulary.terminals[[vocabulary.places[token]]]
             return self._after(token, Tape.of_terminals(terminals))
-        state, reader, chance = self, self._model.reader, 0.0
-        for word in reader.tokens([token]):
+        state, scanner, logprob = self, self._model.scanner, 0.0
+        for word in scanner.tokens([token]):
             state = state._after(word, state._tape_for(word))
-            chance += state._chance
-        state._chance = chance
+            logprob += state._logprob
+        state._logprob = logprob
         return state
 
     def next_tokens(self) -> Distribution:
-        """The chances of the next token and of `END`. They sum to 1, if the prefix is possible."""
+        """The distribution of the next token and `END`. It sums to 1, if the prefix is possible."""
         vocabulary = self._model.vocabulary
         if not self.possible:
             return Distribution(vocabulary, np.full(len(vocabulary), -np.inf))
         with self._loaded() as track:
-            chances = track.space.next_terminals()
-        lookup = None if self._model.reader.is_plain else partial(self._logprob, chances)
-        return Distribution(vocabulary, np.append(chances[vocabulary.terminals], self._end), lookup)
+            logprobs = track.space.next_terminals()
+        lookup = None if self._model.scanner.is_plain else partial(self._token_logprob, logprobs)
+        return Distribution(
+            vocabulary, np.append(logprobs[vocabulary.terminals], self._end), lookup
+        )
 
-    def _logprob(self, by_terminal: Floats, token: str) -> float:
-        words = self._model.reader.tokens([token])
+    def _token_logprob(self, by_terminal: Floats, token: str) -> float:
+        words = self._model.scanner.tokens([token])
         if len(words) > 1:
-            return self.feed(token)._chance
+            return self.feed(token)._logprob
         tape = self._tape_for(words[0])
         terms = by_terminal[tape.terminals] + tape.weights
         return float(np.logaddexp.reduce(terms, initial=-np.inf))
 
     def _tape_for(self, word: str) -> Tape:
-        reader = self._model.reader
-        context = self._last_tokens(TAGGER_CONTEXT * reader.has_taggers)
-        return reader.last_token([*map(str, context), word])
+        scanner = self._model.scanner
+        context = self._last_tokens(TAGGER_CONTEXT * scanner.has_taggers)
+        return scanner.last_token([*map(str, context), word])
 
     def _after(self, token: Entry, tape: Tape) -> "State":
         track, length = self._track, self._step.length + 1
@@ -162,8 +164,8 @@ class State:
                         steps[-1] = step
                     else:
                         track = _Track(space, [*steps[:-1], step])
-        chance, end = float(tape.chances[0]), float(tape.ends[0])
-        return State(self._model, track, step, self._prefix + chance, chance, end)
+        logprob, end = float(tape.logprobs[0]), float(tape.ends[0])
+        return State(self._model, track, step, self._prefix + logprob, logprob, end)
 
     @contextmanager
     def _loaded(self) -> Iterator[_Track]:

@@ -28,50 +28,52 @@ class Rows(NamedTuple):
 
 
 class Tables(NamedTuple):
-    """A proper grammar. A `need` is the `A -> _ C` that rules `A -> B C` have in common."""
+    """A proper grammar. A `hook` is the `A -> _ C` that rules `A -> B C` have in common."""
 
     words: Rows
     """From a terminal to its parents."""
     units: Rows
     """From B to each A with `A -> B`."""
-    needs: Rows
-    """From B to the need of each `A -> B C`."""
+    hooks: Rows
+    """From B to the hook of each `A -> B C`."""
     above: Rows
     """From B to each A with a rule that starts with B."""
     network: Rows
-    """This and the next three are the `corners.Network`."""
+    """This and the next three are the `left_corners.Network`."""
     entries: Buffer
     exits: Buffer
     junction_symbols: Buffer
-    need_parents: Buffer
-    need_symbols: Buffer
+    hook_parents: Buffer
+    hook_symbols: Buffer
     start: int
 
     @classmethod
-    def in_logs(cls, grammar: BinaryGrammar) -> "Tables":
-        size, compiled, chances = grammar.size, grammar.compiled, grammar.chances
-        parent, left, right = grammar.parent, grammar.left, grammar.right
-        word, unit, binary = compiled.is_lexical, compiled.is_unit, right >= 0
-        needs, need = np.unique(parent[binary] * size + right[binary], return_inverse=True)
+    def in_logs(cls, binary: BinaryGrammar) -> "Tables":
+        size, compiled, logprobs = binary.size, binary.grammar, binary.logprobs
+        parent, left, right = binary.parent, binary.left, binary.right
+        word, unit, pair = binary.words, binary.units, binary.pairs
+        hooks, hook = np.unique(parent[pair] * size + right[pair], return_inverse=True)
         above = distinct((left * size + parent)[left >= 0])
-        network = left_corners(size, parent, left, chances)
+        network = left_corners(size, parent, left, logprobs)
         return cls(
-            Rows.of(len(compiled.symbols), compiled.first_child[word], parent[word], chances[word]),
-            Rows.of(size, left[unit], parent[unit], chances[unit]),
-            Rows.of(size, left[binary], need, chances[binary]),
+            Rows.of(
+                len(compiled.symbols), compiled.first_child[word], parent[word], logprobs[word]
+            ),
+            Rows.of(size, left[unit], parent[unit], logprobs[unit]),
+            Rows.of(size, left[pair], hook, logprobs[pair]),
             Rows.of(size, above // size, above % size, np.zeros(len(above))),
             Rows.of(len(network.symbols), network.sources, network.targets, network.weights),
             network.entries.astype(Index),
             network.exits.astype(Index),
             network.symbols.astype(Index),
-            (needs // size).astype(Index),
-            (needs % size).astype(Index),
-            grammar.start,
+            (hooks // size).astype(Index),
+            (hooks % size).astype(Index),
+            binary.start,
         )
 
     @property
     def rows(self) -> tuple[Rows, ...]:
-        return self.words, self.units, self.needs, self.above, self.network
+        return self.words, self.units, self.hooks, self.above, self.network
 
     def without_logs(self) -> "Tables":
         plain = [rows._replace(weights=np.exp(rows.weights)) for rows in self.rows]
@@ -81,8 +83,8 @@ class Tables(NamedTuple):
 class Tape(NamedTuple):
     """Tokens to read. Token t lies under the arcs from `first[t]`, whose weights are logarithms.
 
-    The kernel writes each token's column, its log chance, and that of the end after it; and for
-    each arc whether it `fits` the tokens before.
+    The kernel writes each token's column, its log probability, and that of the end after it; and
+    for each arc whether it `fits` the tokens before.
     """
 
     first: Buffer
@@ -91,7 +93,7 @@ class Tape(NamedTuple):
     starts: Buffer
     stops: Buffer
     columns: Buffer
-    chances: Buffer
+    logprobs: Buffer
     ends: Buffer
     fits: Buffer
 
@@ -143,7 +145,7 @@ class Scratch(NamedTuple):
     agenda: Agenda
     predicted: Agenda
     node_sums: Buffer
-    need_sums: Buffer
+    hook_sums: Buffer
     junction_sums: Buffer
     touched: Buffer
     live: Buffer

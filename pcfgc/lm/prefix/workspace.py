@@ -87,13 +87,13 @@ class Workspace:
         Returns the workspace that has them, another one if it took logarithms, and their number.
         """
         space, position, budget, status = self, 0, _FIRST_BUDGET, earley.PAUSED
-        while position < len(tape.chances) and status != earley.IMPOSSIBLE:
+        while position < len(tape.logprobs) and status != earley.IMPOSSIBLE:
             space, position, status = space._run(tape, position, budget)
             budget = min(2 * budget, _LAST_BUDGET)
         return space, position
 
     def next_terminals(self) -> Floats:
-        """The log chance that each of the grammar's symbols is the next terminal."""
+        """The log probability that each of the grammar's symbols is the next terminal."""
         space, end, engine = self, -1, self.engine
         while end < 0:
             space, _, end = space._run(_NO_TOKENS, 0, 0)
@@ -103,8 +103,8 @@ class Workspace:
         parents, size = forward[engine.word_parents], len(words.first) - 1
         if space.in_logs:
             return log_sum_by(engine.word_terminals, parents + words.weights, size)
-        chances = sum_by(engine.word_terminals, parents * words.weights, size)
-        return np.log(chances, out=np.full(size, -np.inf), where=chances > 0)
+        sums = sum_by(engine.word_terminals, parents * words.weights, size)
+        return np.log(sums, out=np.full(size, -np.inf), where=sums > 0)
 
     def save(self, node: int) -> Column:
         """A copy of the nodes from this one on, with their items, and the front."""
@@ -141,7 +141,7 @@ class Workspace:
         # A run that is cut short, even by Ctrl-C, leaves the scratch arrays dirty.
         scratch, self._scratch = self._scratch or self._new_scratch(), None
         tables, kernel = self._tables, earley.IN_LOGS if self.in_logs else earley.PLAIN
-        steps = max(len(tape.chances) - position, 1) * (200 + len(tables.needs.targets))
+        steps = max(len(tape.logprobs) - position, 1) * (200 + len(tables.hooks.targets))
         position, status = kernel(steps, tables, self.chart, scratch, tape, position, budget)
         if status == OUT_OF_RANGE:
             return self.fork(to_logs=True), position, status
@@ -171,14 +171,14 @@ class Workspace:
     def _new_scratch(self) -> Scratch:
         tables, nodes, items = self._tables, len(self.chart.first), len(self.chart.targets)
         symbols, junctions = len(tables.exits), len(tables.junction_symbols)
-        needs, zero = len(tables.need_symbols), -np.inf if self.in_logs else 0.0
+        hooks, zero = len(tables.hook_symbols), -np.inf if self.in_logs else 0.0
         return Scratch(
             empty_agenda(max(nodes, junctions)),
             empty_agenda(symbols),
             np.full(nodes, zero),
-            np.full(needs, zero),
+            np.full(hooks, zero),
             np.full(junctions, zero),
-            np.empty(max(nodes, needs) + 1, Index),
+            np.empty(max(nodes, hooks) + 1, Index),
             np.zeros(symbols, bool),
             np.empty(symbols + 1, Index),
             np.zeros(symbols, Index),

@@ -1,4 +1,4 @@
-"""Samples derivations of a given length, from the top down, by the table of lengths."""
+"""Samples derivations of a given length by the recursive method (Flajolet and others, 1994)."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from pcfgc.arrays import Floats
 from pcfgc.ir.recipes import LEAF
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.lm.sampling.draws import Room, pick
+from pcfgc.lm.sampling.draws import Buffers, pick
 from pcfgc.lm.sampling.lengths import Lengths, Table, option_weight, splits
 from pcfgc.support.diagnostics import PcfgcError
 
@@ -15,8 +15,8 @@ _ROUNDING = 1e-13
 _HOPEFUL_STEPS = 10**9
 
 
-def length_chances(lengths: Lengths, least: int, most: int, mass: float) -> Floats:
-    """The chance of each length from 0 on, among those from `least` to `most`.
+def length_probabilities(lengths: Lengths, least: int, most: int, mass: float) -> Floats:
+    """The probability of each length from 0 on, among those from `least` to `most`.
 
     Stops early where, up to rounding, the shorter sentences already weigh `mass`.
     """
@@ -71,9 +71,9 @@ def _choose_split(
     return chosen
 
 
-def _derive(table: Table, lengths: Buffer, ends: Buffer, room: Room) -> tuple[int, int]:
+def _derive(table: Table, lengths: Buffer, ends: Buffer, work: Buffers) -> tuple[int, int]:
     """The stack holds pairs of a symbol and its length."""
-    options, stack, symbols, size, used = table.options, room.stack, len(table.shortest), 0, 0
+    options, stack, symbols, size, used = table.options, work.stack, len(table.shortest), 0, 0
     for sample in range(len(ends) - 1):
         stack[0], stack[1], depth, kept = options.start, lengths[ends[sample]], 2, used
         while depth:
@@ -83,12 +83,12 @@ def _derive(table: Table, lengths: Buffer, ends: Buffer, room: Room) -> tuple[in
             symbol, length = stack[depth], stack[depth + 1]
             option = options.first[symbol]
             if options.first[symbol + 1] > option + 1:
-                option = _choose_option(table, symbol, length, room.uniforms[used])
+                option = _choose_option(table, symbol, length, work.uniforms[used])
                 used += 1
-            row, uniform = options.rows[option], room.uniforms[used]
+            row, uniform = options.rows[option], work.uniforms[used]
             low, high = options.first_rule[option], options.first_rule[option + 1]
             rule = pick(options.sums, low, high, uniform) if row < 0 else low
-            room.strings[size] = options.rules[rule]
+            work.strings[size] = options.rules[rule]
             size, used = size + 1, used + 1
             if row >= symbols:
                 left, right = options.lefts[row - symbols], options.rights[row - symbols]
@@ -100,9 +100,9 @@ def _derive(table: Table, lengths: Buffer, ends: Buffer, room: Room) -> tuple[in
                 stack[depth] = row
                 depth += 2
             elif length:
-                room.strings[size] = LEAF + options.terminals[rule]
+                work.strings[size] = LEAF + options.terminals[rule]
                 size += 1
-        room.ends[sample + 1] = size
+        work.ends[sample + 1] = size
     return len(ends) - 1, used
 
 

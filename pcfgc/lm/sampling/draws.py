@@ -14,7 +14,7 @@ from pcfgc.arrays import Floats, Ints, row_of
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.support.diagnostics import LimitError
 
-_USUAL_ROOM = 1 << 15
+_USUAL_SIZE = 1 << 15
 
 
 class Batch(NamedTuple):
@@ -24,7 +24,7 @@ class Batch(NamedTuple):
     ends: Ints
 
 
-class Room(NamedTuple):
+class Buffers(NamedTuple):
     """A kernel draws whole samples until one of the first three runs out.
 
     It returns how many it finished, and how many of the `uniforms` those took.
@@ -41,9 +41,9 @@ class Limit(NamedTuple):
     message: str
 
 
-def running_sums(first: Ints, chances: Floats) -> Floats:
+def running_sums(first: Ints, probabilities: Floats) -> Floats:
     """For `pick`: each row's running sums, scaled to end at 1."""
-    rows, sums = row_of(first), np.append(0, np.cumsum(chances, dtype=np.longdouble))
+    rows, sums = row_of(first), np.append(0, np.cumsum(probabilities, dtype=np.longdouble))
     before = sums[first[:-1]][rows]
     return np.asarray((sums[1:] - before) / (sums[first[1:]][rows] - before), np.float64)
 
@@ -64,19 +64,19 @@ def draw(
     limit: Limit,
 ) -> Iterator[Batch]:  # fmt: skip
     """A sample for each string of the batches."""
-    uniforms, size = np.empty(0), _USUAL_ROOM
+    uniforms, size = np.empty(0), _USUAL_SIZE
     for strings, ends in batches:
         while len(ends) > 1:
             size = min(size, limit.steps)
             if len(uniforms) < size:
                 uniforms = np.append(uniforms, random.random(2 * size - len(uniforms)))
             stack, drawn = np.empty((2, size), np.int64)
-            room = Room(uniforms[:size], stack, drawn, np.zeros_like(ends))
-            steps = 100 * len(ends) + 10 * (size - _USUAL_ROOM)
-            done, used = kernel(steps, tables, strings, ends, room)
+            work = Buffers(uniforms[:size], stack, drawn, np.zeros_like(ends))
+            steps = 100 * len(ends) + 10 * (size - _USUAL_SIZE)
+            done, used = kernel(steps, tables, strings, ends, work)
             if done:
-                yield Batch(room.strings[: room.ends[done]], room.ends[: done + 1])
-                ends, uniforms, size = ends[done:], uniforms[used:], _USUAL_ROOM
+                yield Batch(work.strings[: work.ends[done]], work.ends[: done + 1])
+                ends, uniforms, size = ends[done:], uniforms[used:], _USUAL_SIZE
             elif size == limit.steps:
                 raise LimitError(limit.message)
             else:

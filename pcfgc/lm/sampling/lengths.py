@@ -43,20 +43,20 @@ class Options(NamedTuple):
     start: int
 
     @classmethod
-    def of(cls, grammar: BinaryGrammar, token_counts: Ints) -> "Options":
-        compiled, size, is_binary = grammar.compiled, grammar.size, grammar.right >= 0
+    def of(cls, binary: BinaryGrammar, token_counts: Ints) -> "Options":
+        compiled, size, is_binary = binary.grammar, binary.size, binary.right >= 0
         terminals = np.where(compiled.is_lexical, compiled.first_child, -1)
-        rows = np.where(compiled.is_lexical, -1 - token_counts[terminals], grammar.left)
-        pairs, pair = np.unique((rows * size + grammar.right)[is_binary], return_inverse=True)
+        rows = np.where(compiled.is_lexical, -1 - token_counts[terminals], binary.left)
+        pairs, pair = np.unique((rows * size + binary.right)[is_binary], return_inverse=True)
         rows[is_binary] = size + pair
         _, examples, option = np.unique(
-            rows * size + grammar.parent, return_index=True, return_inverse=True
+            rows * size + binary.parent, return_index=True, return_inverse=True
         )
         weights = log_sum_by(option, compiled.weights, len(examples))
-        order = np.lexsort((-weights, grammar.parent[examples]))
+        order = np.lexsort((-weights, binary.parent[examples]))
         first_rule, rules = group_by(np.argsort(order)[option], len(order))
         return cls(
-            group_by(grammar.parent[examples], size)[0],
+            group_by(binary.parent[examples], size)[0],
             rows[examples[order]],
             weights[order],
             first_rule,
@@ -65,7 +65,7 @@ class Options(NamedTuple):
             terminals[rules],
             pairs // size,
             pairs % size,
-            grammar.start,
+            binary.start,
         )
 
 

@@ -16,7 +16,7 @@ from pcfgc.ir.origins import Derived
 from pcfgc.ir.recipes import LEAF
 from pcfgc.ir.symbols import Kind
 from pcfgc.lm.binary import BinaryGrammar
-from pcfgc.lm.sampling.conditioned import DERIVE, length_chances
+from pcfgc.lm.sampling.conditioned import DERIVE, length_probabilities
 from pcfgc.lm.sampling.draws import Batch, Limit, draw, running_sums, split
 from pcfgc.lm.sampling.expansion import EXPAND, Choices
 from pcfgc.lm.sampling.lengths import Lengths, Options
@@ -122,7 +122,7 @@ class Sampler:
     @cached_property
     def _choices(self) -> Choices:
         self._binary.require_finite("cannot sample", "give --length or --max-length")
-        return Choices.of_rules(self._binary.compiled, self._binary.chances)
+        return Choices.of_rules(self._binary.grammar, self._binary.logprobs)
 
     @cached_property
     def _options(self) -> Options:
@@ -130,7 +130,7 @@ class Sampler:
 
     @cached_property
     def _passes(self) -> list[Choices]:
-        origins = (stage.origin for stage in reversed(self._binary.compiled.stages))
+        origins = (stage.origin for stage in reversed(self._binary.grammar.stages))
         return [Choices.of_pass(origin) for origin in origins if isinstance(origin, Derived)]
 
     @cached_property
@@ -142,12 +142,14 @@ class Sampler:
         least: int, most: int | None, limit: Limit,
     ) -> Iterator[Batch]:  # fmt: skip
         if most is None:
-            start = self._binary.compiled.start
+            start = self._binary.grammar.start
             roots = (Batch(np.full(size, start), np.arange(size + 1)) for size in _batch_sizes(n))
             return draw(EXPAND, self._choices, roots, next(streams), limit)
         lengths, random = Lengths(self._options), next(streams)
-        chances = length_chances(lengths, least, most, np.inf if least else self._binary.mass)
-        sums = running_sums(ints([0, len(chances)]), chances)
+        probabilities = length_probabilities(
+            lengths, least, most, np.inf if least else self._binary.mass
+        )
+        sums = running_sums(ints([0, len(probabilities)]), probabilities)
         roots = (
             Batch(np.searchsorted(sums, random.random(size), "right"), np.arange(size + 1))
             for size in _batch_sizes(n)

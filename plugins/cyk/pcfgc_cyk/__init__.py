@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @frozen
 class Cyk(Backend):
-    """Exact and vectorised. The fastest on dense grammars, such as a treebank's."""
+    """Doubles and vectorised. The fastest on dense grammars, such as a treebank's."""
 
     needs = CHART_NEEDS
     automatic = True
@@ -30,14 +30,14 @@ class Cyk(Backend):
         return CykChart(prepared, lattice)
 
     def batch_costs(self, prepared: "Engine", memory_limit: int) -> list[float]:
-        from pcfgc_cyk.best import batch_costs
+        from pcfgc_cyk.viterbi import batch_costs
 
         return batch_costs(prepared, memory_limit)
 
     def best_of_each(
         self, prepared: "Engine", lattice: Lattice, cuts: Ints, memory_limit: int
     ) -> Best:
-        from pcfgc_cyk.best import best_of_each
+        from pcfgc_cyk.viterbi import best_of_each
 
         return best_of_each(prepared, lattice, cuts, memory_limit, self._beam(prepared))
 
@@ -71,7 +71,7 @@ class PrunedCyk(Cyk):
     def _beam(self, engine: "Engine") -> "Beam":
         from pcfgc_cyk.pruning import NO_BEAM, Beam
 
-        return Beam(min(self.beam, 2**40), float(self.threshold), engine.estimates, NO_BEAM.near)
+        return Beam(min(self.beam, 2**40), float(self.threshold), engine.estimates, NO_BEAM.context)
 
 
 @hookimpl

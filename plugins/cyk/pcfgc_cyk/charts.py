@@ -11,12 +11,12 @@ from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
 from pcfgc_cyk.counts import count_trees
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.estimates import WEIGH_WORDS
-from pcfgc_cyk.fill import BEST, BEST_PRUNED, LOG_SUM, Semiring
+from pcfgc_cyk.inside import LOG_SUM, VITERBI, VITERBI_PRUNED, Semiring
 from pcfgc_cyk.layout import arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
-from pcfgc_cyk.rescoring import Exact, rescored
+from pcfgc_cyk.rescoring import Doubles, rescored
 from pcfgc_cyk.sums import plain_marginals, plain_total
-from pcfgc_cyk.ways import UNFOLD, UNFOLD_ROUGH, Filled
+from pcfgc_cyk.ways import UNFOLD, UNFOLD_SINGLES, Filled
 from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_seconds
 
 
@@ -32,25 +32,22 @@ class CykChart(Chart):
         return fill_seconds(self._engine, self.lattice.length)
 
     def ways(self, item: Item) -> list[Way]:
-        symbol, (start, end) = int(self._engine.local[item.symbol]), item[1:]
+        symbol, (start, end) = int(self._engine.view.local[item.symbol]), item[1:]
         if start == end:
             return empty_ways(self.grammar, item)
-        if (
-            self._engine.symbols[symbol] != item.symbol
-            or not 0 <= start < end <= self.lattice.length
-        ):
+        if symbol < 0 or not 0 <= start < end <= self.lattice.length:
             return []
         if self._engine.mirrored:
             start, end = self.lattice.length - end, self.lattice.length - start
-        rows = UNFOLD.ways(self._filled(BEST, NO_BEAM), symbol, start, end)
+        rows = UNFOLD.ways(self._filled(VITERBI, NO_BEAM), symbol, start, end)
         assert rows is not None
         return ways_of_rows(rows, self.lattice, self._as_items)
 
     def items(self) -> list[tuple[Item, float]]:
         if self.lattice.length == 0:
             return super().items()
-        columns = self._filled(BEST, NO_BEAM).columns
-        everything = np.ones(len(self._engine.symbols), bool)
+        columns = self._filled(VITERBI, NO_BEAM).columns
+        everything = np.ones(self._engine.view.size, bool)
         places, items = list_symbols(
             self._engine.tables, columns, columns.vectors, -math.inf, everything
         )
@@ -58,21 +55,21 @@ class CykChart(Chart):
         return [(Item(*item), score) for item, score in rows]
 
     def forest(self, k: int | None = None) -> Forest:
-        return self._forest(k, BEST, NO_BEAM)
+        return self._forest(k, VITERBI, NO_BEAM)
 
     def _forest(self, k: int | None, semiring: Semiring, beam: Beam) -> Forest:
         length = self.lattice.length
         if length == 0:
             return super().forest()
         chart, steps = self._filled(semiring, beam), 100 * length * min(k or math.inf, length)
-        unfold = UNFOLD if semiring is BEST else UNFOLD_ROUGH
-        found = unfold(chart, self._engine.root, length, k, steps, self.memory_limit)
+        unfold = UNFOLD if semiring is VITERBI else UNFOLD_SINGLES
+        found = unfold(chart, self._engine.view.start, length, k, steps, self.memory_limit)
         assert found is not None
         return Forest(self.grammar, self.lattice, self._as_items(found.items), *found[1:])
 
     def _filled(self, semiring: Semiring, beam: Beam) -> Filled:
         engine, space, wanted = self._engine, self._workspace(), (self._arcs, beam[:2])
-        weights = engine.best_weights if semiring is BEST else engine.rough_weights
+        weights = engine.best_weights if semiring is VITERBI else engine.single_weights
         if space.holds is None or space.holds[0] is not wanted[0] or space.holds[1] != wanted[1]:
             space.fill(semiring, weights, self._arcs, beam, self.threads)
             space.holds = wanted
@@ -104,7 +101,7 @@ class CykChart(Chart):
 
     def _as_items(self, items: Ints) -> Ints:
         """From the engine's symbols and direction to the grammar's."""
-        items[:, 0] = self._engine.symbols[items[:, 0]]
+        items[:, 0] = self._engine.view.symbols[items[:, 0]]
         if self._engine.mirrored:
             items[:, 1:] = self.lattice.length - items[:, :0:-1]
         return items
@@ -120,12 +117,12 @@ class PrunedChart(CykChart):
     def forest(self, k: int | None = None) -> Forest:
         if not k or not (length := self.lattice.length):
             return super().forest(k)
-        size, threshold, estimates, near = self._beam.with_room(length)
-        WEIGH_WORDS(len(near), self._engine.tables, estimates, self._arcs, length, near)
-        exact = Exact(self._engine.mirrored, self._engine.rule_weights, self.lattice.weights)
+        size, threshold, estimates, context = self._beam.with_room(length)
+        WEIGH_WORDS(len(context), self._engine.tables, estimates, self._arcs, length, context)
+        exact = Doubles(self._engine.mirrored, self._engine.rule_weights, self.lattice.weights)
         for widening in (1, 2, 4):
-            beam = Beam(size * widening**2, threshold * widening, estimates, near)
-            forest = self._forest(k, BEST_PRUNED, beam)
+            beam = Beam(size * widening**2, threshold * widening, estimates, context)
+            forest = self._forest(k, VITERBI_PRUNED, beam)
             if len(forest.parts):
                 return rescored(forest, exact)
         return super().forest(k)

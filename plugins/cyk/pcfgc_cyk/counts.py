@@ -1,4 +1,4 @@
-"""Exact numbers of trees from the CYK kernel, without a forest.
+"""Doubles numbers of trees from the CYK kernel, without a forest.
 
 A number below 2^53 takes one pass in floats. A larger one takes a pass for each of many primes, and
 the Chinese remainder theorem puts it together: memory stays that of one chart.
@@ -11,7 +11,7 @@ import numpy as np
 
 from pcfgc.arrays import Floats, floats
 from pcfgc.hypergraph import Count
-from pcfgc_cyk.fill import BEST, COUNT, EXACT, LOG_SUM, Semiring
+from pcfgc_cyk.inside import COUNT, EXACT, LOG_SUM, VITERBI, Semiring
 from pcfgc_cyk.layout import Arcs, Numbers
 from pcfgc_cyk.pruning import NO_BEAM
 from pcfgc_cyk.workspace import Workspace
@@ -37,7 +37,7 @@ def count_trees(space: Workspace, arcs: Arcs, threads: int) -> Count | None:
         table: Floats = floats([convert(value) for value in values])
         return Numbers(*(table[own] for own in kinds))
 
-    if math.inf in values and evaluate(BEST, by_rule(math.isinf)) > 0:
+    if math.inf in values and evaluate(VITERBI, by_rule(math.isinf)) > 0:
         return math.inf
     log_count = evaluate(LOG_SUM, by_rule(lambda n: math.log(n) if 0 < n < math.inf else -math.inf))
     # Between two reductions an entry gains at most this many products of two remainders.

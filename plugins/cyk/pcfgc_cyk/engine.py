@@ -7,27 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pcfgc.arrays import Floats, Ints, distinct, floats, group_by, max_by, row_of
+from pcfgc.arrays import Floats, Ints, distinct, floats, group_by, marked, max_by, row_of
 from pcfgc.hypergraph import Count, reachable
 from pcfgc.kernels.per_thread import PerThread
-from pcfgc.plugin import Grammar
+from pcfgc.plugin import BinaryView, Grammar
 from pcfgc_cyk.estimates import Estimates, estimate
-from pcfgc_cyk.fill import EXACT, SAFE
+from pcfgc_cyk.inside import EXACT, SAFE
 from pcfgc_cyk.layout import WORD, Numbers, Tables
 from pcfgc_cyk.ways import Downward
 
 HUGE = 1e30
 """Sums of logarithms below this stay within float32."""
 
-_SET_BITS = (
-    np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable")
-    .astype(np.uint32)
-    .ravel()
-)
-
 
 class Engine:
-    """Symbols are renumbered; `symbols` gives the grammar's number for each, `local` the reverse.
+    """Symbols have the numbers that `view` gives them.
 
     A grammar that branches to the right has fewer hooks seen in a mirror, and is parsed so.
     """
@@ -38,53 +32,40 @@ class Engine:
         self.spare_workspaces: list[Any] = []
         self.room = 4
         """For each token, the room that best derivations have needed so far."""
-        self.rough_credit = 8
+        self.singles_credit = 8
         """Falls where float32 left too many trees to choose from, as ties do."""
-        size, live = len(grammar.symbols), grammar.weights > -np.inf
-        words, units, pairs = (
-            np.flatnonzero(live & kind)
-            for kind in (grammar.is_lexical, grammar.is_unit, grammar.arity == 2)
-        )
-        is_wide = np.zeros(size, bool)
-        is_wide[grammar.lhs[pairs]] = True
+        size, units = len(grammar.symbols), grammar.is_unit
+        pairs = np.flatnonzero((grammar.arity == 2) & (grammar.weights > -np.inf))
+        is_wide = marked(grammar.lhs[pairs], size)
         is_wide = reachable(is_wide, grammar.first_child[units], grammar.lhs[units])
-        parents, lefts, rights = (
-            grammar.lhs[pairs],
-            grammar.first_child[pairs],
-            grammar.rhs[grammar.offsets[pairs] + 1],
-        )
-        straight, mirror = (
-            len(distinct((parents * size + side)[is_wide[side]])) for side in (rights, lefts)
+        sides = [grammar.rhs[grammar.offsets[pairs] + side] for side in (0, 1)]
+        mirror, straight = (
+            len(distinct((grammar.lhs[pairs] * size + side)[is_wide[side]])) for side in sides
         )
         self.mirrored = mirror < straight
         self.wide_hooks = min(mirror, straight)
         if self.mirrored:
-            lefts, rights = rights, lefts
+            sides.reverse()
 
-        inner = distinct(np.concatenate([rights, grammar.first_child[units], [grammar.start]]))
-        inner = inner[np.argsort(grammar.analysis.unit_components[1][inner], kind="stable")]
-        outer = np.setdiff1d(np.concatenate([grammar.lhs[live], lefts]), inner)
-        self.symbols = np.concatenate([inner, outer])
-        self.local = local = np.zeros(size, np.int64)
-        local[self.symbols] = np.arange(count := len(self.symbols))
-        self.root = int(local[grammar.start])
+        inner = distinct(np.concatenate([sides[1], grammar.first_child[units], [grammar.start]]))
+        self.view = view = BinaryView(grammar, leading=marked(inner, size))
+        count, is_wide = view.size, is_wide[view.symbols]
+        parents, lefts, rights = view.parent[pairs], view.local[sides[0]], view.local[sides[1]]
         self.right_children = len(distinct(rights))
 
         symbol_words = -(-count // WORD)
         base = symbol_words * WORD
-        hooks, hook_of = np.unique(local[rights] * count + local[parents], return_inverse=True)
+        hooks, hook_of = np.unique(rights * count + parents, return_inverse=True)
         hook_rights, hook_parents = np.divmod(hooks, count)
         self.entries = count + len(hooks)
         self.most_hooks = int(np.bincount(hook_parents, minlength=1).max())
-        pair_first, order = group_by(
-            np.where(is_wide[rights], local[lefts], count + local[rights]), 2 * count
-        )
+        pair_first, order = group_by(np.where(is_wide[rights], lefts, count + rights), 2 * count)
         # Neighbours with the same hook would each wait for the store of the one before.
         order = order[np.lexsort((lefts[order], row_of(pair_first)))]
         pair_hook = base + hook_of[order]
-        word_first, word_order = group_by(grammar.first_child[words], size)
-        unit_first, unit_order = group_by(local[grammar.first_child[units]], count)
-        self.ids = ids = Numbers(words[word_order], units[unit_order], pairs[order])
+        word_first, word_order = group_by(grammar.first_child[view.words], size)
+        unit_first, unit_order = group_by(view.left[view.units], count)
+        self.ids = ids = Numbers(view.words[word_order], view.units[unit_order], pairs[order])
         self.tables = Tables(
             len(inner),
             symbol_words,
@@ -92,23 +73,22 @@ class Engine:
             _small(np.concatenate([np.arange(base), hook_parents])),
             _small(base + group_by(hook_rights, len(inner))[0]),
             _small(word_first),
-            _small(local[grammar.lhs[ids.word]]),
+            _small(view.parent[ids.word]),
             _small(unit_first),
-            _small(local[grammar.lhs[ids.unit]]),
-            is_wide[self.symbols],
+            _small(view.parent[ids.unit]),
+            is_wide,
             _small(pair_first[: count + 1]),
             _small(pair_first[count:]),
-            _small(local[lefts[order]]),
+            _small(lefts[order]),
             _small(pair_hook),
-            _SET_BITS,
         )
-        units_first, units_down = group_by(local[grammar.lhs[ids.unit]], count)
+        units_first, units_down = group_by(view.parent[ids.unit], count)
         hooks_first, hooks_down = group_by(hook_parents, count)
         self.down = Downward(
             self.mirrored,
             units_first,
             units_down,
-            local[grammar.first_child[ids.unit[units_down]]],
+            view.left[ids.unit[units_down]],
             hooks_first,
             base + hooks_down,
             hook_rights[hooks_down],
@@ -128,7 +108,7 @@ class Engine:
         return self._numbers(self.rule_weights)
 
     @cached_property
-    def rough_weights(self) -> Numbers:
+    def single_weights(self) -> Numbers:
         return Numbers(*(logs.clip(-HUGE, HUGE).astype(np.float32) for logs in self.best_weights))
 
     @cached_property

@@ -1,8 +1,8 @@
-"""Outside estimates for `pruned-cyk`, worked out from the grammar alone.
+"""Boundary outside estimates (Caraballo and Charniak, 1998), worked out from the grammar alone.
 
 A symbol's estimate is the weight of all its contexts. For a right child, that is multiplied by the
-chances of the words on either side of it; for a rule, by the chance that its right child begins
-with the next word. Words stand for their tags, which are grouped by label into a few *classes*.
+probabilities of the words on either side; for a rule, by the probability that its right child
+begins with the next word. Words stand for their tags, which are grouped by label into *classes*.
 """
 
 import math
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _MOST_CLASSES = 63
 _EDGE = 0  # the class of the sentence's two ends
 _ROUNDS = 12
-_LEAST_CHANCE = 1e-9
+_LEAST_PROBABILITY = 1e-9
 _NEVER = 1e-300
 
 FIRST, AFTER, BEFORE = range(3)
@@ -46,9 +46,9 @@ class Estimates(NamedTuple):
     through: Buffer  # by binary rule: its weight times its parent's estimate
     pair_right: Buffer  # by binary rule
     word_class: Buffer  # by lexical rule
-    word_chance: Buffer  # by lexical rule: that of the word, given the class
+    word_logprob: Buffer  # by lexical rule: that of the word, given the class
     stride: int  # the inner symbols, in whole vectors
-    by_class: Buffer  # by class, FIRST, AFTER or BEFORE, and inner symbol: the class's chance
+    by_class: Buffer  # by class, FIRST, AFTER or BEFORE, and inner symbol: the class's probability
 
 
 _NO_LOGS, _NO_INDICES = np.zeros(0), np.zeros(0, np.uint32)
@@ -62,25 +62,25 @@ def estimate(engine: "Engine") -> Estimates:
     outside, uses = _contexts(grammar)
     rights = tables.hook_first.searchsorted(tables.pair_hook, "right") - 1
     classes = _classes(grammar, ids.word, uses[ids.word])
-    chances = np.stack(_neighbours(engine, uses, rights, classes))[:, : tables.inner]
+    probabilities = np.stack(_neighbours(engine, uses, rights, classes))[:, : tables.inner]
     stride = -(-tables.inner // SINGLE_LANES) * SINGLE_LANES
-    by_class = np.zeros((chances.shape[2], 3, stride), np.float32)
-    by_class[:, :, : tables.inner] = np.log(chances.transpose(2, 0, 1) + _LEAST_CHANCE)
+    by_class = np.zeros((probabilities.shape[2], 3, stride), np.float32)
+    by_class[:, :, : tables.inner] = np.log(probabilities.transpose(2, 0, 1) + _LEAST_PROBABILITY)
     return Estimates(
-        outside[engine.symbols],
+        outside[engine.view.symbols],
         outside[grammar.lhs[ids.pair]] + engine.log_weights.pair,
         rights.astype(np.uint32),
         classes.astype(np.uint32),
-        _word_chances(grammar.first_child[ids.word], classes, uses[ids.word] + _NEVER),
+        _word_logprobs(grammar.first_child[ids.word], classes, uses[ids.word] + _NEVER),
         stride,
         by_class.ravel(),
     )
 
 
 def _neighbours(engine: "Engine", uses: Floats, rights: Ints, classes: Ints) -> list[Floats]:
-    """FIRST, AFTER and BEFORE: for each symbol and class, a chance."""
-    grammar, ids, local, size = engine.grammar, engine.ids, engine.local, len(engine.symbols)
-    visits = sum_by(grammar.lhs, uses, len(grammar.symbols))[engine.symbols] + _NEVER
+    """FIRST, AFTER and BEFORE: for each symbol and class, a probability."""
+    grammar, ids, view, size = engine.grammar, engine.ids, engine.view, engine.view.size
+    visits = sum_by(grammar.lhs, uses, len(grammar.symbols))[engine.view.symbols] + _NEVER
     width = (int(classes.max(initial=0)) // LANES + 1) * LANES
 
     def inherit(heirs: Ints, donors: Ints, rules: Ints, table: Floats, rounds: int) -> Floats:
@@ -91,16 +91,12 @@ def _neighbours(engine: "Engine", uses: Floats, rights: Ints, classes: Ints) -> 
             _SPREAD(len(heirs) * width, heirs, donors, shares, width // LANES, given, taken)
         return taken.reshape(size, width)
 
-    tags, lefts = local[grammar.lhs[ids.word]], ints(engine.tables.pair_left)
+    tags, lefts = view.parent[ids.word], ints(engine.tables.pair_left)
     own = sum_by(tags * width + classes, uses[ids.word] / visits[tags], size * width)
     own, edge = own.reshape(size, width), np.zeros((size, width))
-    edge[engine.root, _EDGE] = 1 / max(visits[engine.root], 1)
-    rules, only = np.append(ids.pair, ids.unit), local[grammar.first_child[ids.unit]]
-    parents, firsts, lasts = (
-        local[grammar.lhs[rules]],
-        np.append(lefts, only),
-        np.append(rights, only),
-    )
+    edge[engine.view.start, _EDGE] = 1 / max(visits[engine.view.start], 1)
+    rules, only = np.append(ids.pair, ids.unit), view.left[ids.unit]
+    parents, firsts, lasts = view.parent[rules], np.append(lefts, only), np.append(rights, only)
     first = own + inherit(parents, firsts, rules, own, _ROUNDS)
     last = own + inherit(parents, lasts, rules, own, _ROUNDS)
     after = edge + inherit(lefts, rights, ids.pair, first, 1)
@@ -110,8 +106,8 @@ def _neighbours(engine: "Engine", uses: Floats, rights: Ints, classes: Ints) -> 
     return [first, after, before]
 
 
-def _word_chances(words: Ints, classes: Ints, uses: Floats) -> Floats:
-    """One rule for each word and class carries the chance of them all; the rest have -inf."""
+def _word_logprobs(words: Ints, classes: Ints, uses: Floats) -> Floats:
+    """One rule for each word and class carries the probability of them all; the rest have -inf."""
     keys = words * (_MOST_CLASSES + 1) + classes
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     logs, totals = np.full(len(words), -np.inf), sum_by(classes, uses, _MOST_CLASSES + 1)
@@ -158,33 +154,39 @@ _SPREAD = Kernel(_spread)
 
 
 def weigh_words(
-    tables: Tables, estimates: Estimates, arcs: Arcs, length: int, near: Buffer
+    tables: Tables, estimates: Estimates, arcs: Arcs, length: int, context: Buffer
 ) -> None:
-    """Fill `near`, which is like `by_class`, but by position and for the words that stand there."""
+    """Fill `context`, which is like `by_class`, but for the words at each position."""
     row = estimates.stride // LANES
     for slot in range((length + 1) * 3 * row):
-        store(near, slot, splat(-1e30))
-    _mix(estimates, near, 0, _EDGE, BEFORE, BEFORE + 1, 0.0)
-    _mix(estimates, near, length, _EDGE, FIRST, AFTER + 1, 0.0)
+        store(context, slot, splat(-1e30))
+    _mix(estimates, context, 0, _EDGE, BEFORE, BEFORE + 1, 0.0)
+    _mix(estimates, context, length, _EDGE, FIRST, AFTER + 1, 0.0)
     for start in range(length):
         for arc in range(arcs.first[start], arcs.first[start + 1]):
             terminal, end = arcs.terminal[arc], start + arcs.width[arc]
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
                 kind = estimates.word_class[rule]
-                chance = estimates.word_chance[rule] + arcs.weight[arc]
-                if chance > -math.inf:
-                    _mix(estimates, near, start, kind, FIRST, AFTER + 1, chance)
-                    _mix(estimates, near, end, kind, BEFORE, BEFORE + 1, chance)
+                probability = estimates.word_logprob[rule] + arcs.weight[arc]
+                if probability > -math.inf:
+                    _mix(estimates, context, start, kind, FIRST, AFTER + 1, probability)
+                    _mix(estimates, context, end, kind, BEFORE, BEFORE + 1, probability)
 
 
 def _mix(
-    estimates: Estimates, near: Buffer, position: int, kind: int, first: int, last: int, log: float
+    estimates: Estimates,
+    context: Buffer,
+    position: int,
+    kind: int,
+    first: int,
+    last: int,
+    log: float,
 ) -> None:
     row = estimates.stride // LANES
     for slot in range(first * row, last * row):
         own = lanes_add(load(estimates.by_class, kind * 3 * row + slot), splat(log))
         place = position * 3 * row + slot
-        store(near, place, lanes_max(load(near, place), own))
+        store(context, place, lanes_max(load(context, place), own))
 
 
 WEIGH_WORDS = Kernel(weigh_words, **SINGLES)

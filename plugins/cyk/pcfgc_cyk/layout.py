@@ -1,8 +1,8 @@
 """How the grammar and the chart lie in memory.
 
-A rule `A -> B C` is applied in two steps. Once B is known from i to k, it goes into the *hook*
-(A, C): "A, from i, if a C starts at k". Many rules share a hook, so the loop over split points,
-which is the cubic one, runs over far fewer things than there are rules or pairs of children.
+The hook trick (Eisner and Blatz, 2007) applies a rule `A -> B C` in two steps. Once B is known from
+i to k, it goes into the *hook* (A, C): "A, from i, if a C starts at k". Many rules share a hook, so
+the cubic loop over split points runs over far fewer things than there are rules.
 
 The lanes of a vector are eight start positions (sixteen in float32), a *block*. A *column* is one
 block and one end position. Its lanes all end at the same word, so they tend to live and die
@@ -20,7 +20,10 @@ from pcfgc.kernels.simd import LANES, count_bits
 from pcfgc.plugin import Lattice
 
 WORD = 32
-MODULUS = 4  # its place in `Scratch.used`
+
+# Entries of `Scratch.counts`: the slots and right children in use, flags for numbers out of range,
+# the columns filled so far, and the modulus for counting, or 0.
+SLOTS, RIGHTS, TROUBLE, STAMP, MODULUS = range(5)
 
 
 class Tables(NamedTuple):
@@ -40,7 +43,6 @@ class Tables(NamedTuple):
     narrow_first: Buffer  # by right child: the rest, which only the next word can bring to life
     pair_left: Buffer
     pair_hook: Buffer
-    set_bits: Buffer  # a row of eight for each byte: the places of its set bits
 
 
 class Numbers(NamedTuple):
@@ -87,13 +89,13 @@ class Scratch(NamedTuple):
 
     dense: Buffer  # a vector for each entry
     flags: Buffer  # by entry: may be live
-    used: Buffer  # slots, right children, flags for numbers out of range, columns, modulus or 0
+    counts: Buffer
     words: Buffer
     live: Buffer
     rules: Buffer
     tags: Buffer
     listed: Buffer  # by tag: the column for which its rules were last listed
-    lanes: Buffer
+    floors: Buffer  # by lane, for pruning
     heap_keys: Buffer
     heap_values: Buffer
 

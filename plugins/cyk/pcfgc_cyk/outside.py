@@ -1,4 +1,7 @@
-"""The outside pass: `fill` in the sum semiring, run backwards step by step."""
+"""The outside algorithm (Baker, 1979), as the inside pass run backwards (Eisner, 2016).
+
+It takes about twice the time of the inside pass, and as much memory again.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,7 @@
-"""What `pruned-cyk` drops. A symbol's merit is its inside score times an outside estimate."""
+"""Beam search for `pruned-cyk` (Goodman, 1997), in time linear in a cell's symbols and rules.
+
+A symbol's figure of merit is its inside score times an outside estimate.
+"""
 
 import math
 from typing import NamedTuple
@@ -26,10 +29,10 @@ class Beam(NamedTuple):
     size: int
     threshold: float
     estimates: Estimates
-    near: Buffer  # what `weigh_words` gives for the sentence
+    context: Buffer  # what `weigh_words` gives for the sentence
 
     def with_room(self, length: int) -> "Beam":
-        return self._replace(near=np.empty(3 * (length + 1) * self.estimates.stride, np.float32))
+        return self._replace(context=np.empty(3 * (length + 1) * self.estimates.stride, np.float32))
 
 
 NO_BEAM = Beam(0, 0.0, NO_ESTIMATES, np.zeros(0, np.float32))
@@ -37,9 +40,9 @@ NO_BEAM = Beam(0, 0.0, NO_ESTIMATES, np.zeros(0, np.float32))
 
 def outside_between(beam: Beam, symbol: int, start: int, end: int) -> float:
     """The estimate for an inner symbol."""
-    near, stride = beam.near, beam.estimates.stride
-    before = beam.estimates.outside[symbol] + near[(3 * start + BEFORE) * stride + symbol]
-    return before + near[(3 * end + AFTER) * stride + symbol]  # type: ignore[no-any-return]
+    context, stride = beam.context, beam.estimates.stride
+    before = beam.estimates.outside[symbol] + context[(3 * start + BEFORE) * stride + symbol]
+    return before + context[(3 * end + AFTER) * stride + symbol]  # type: ignore[no-any-return]
 
 
 def prune_right_children(
@@ -64,7 +67,7 @@ def prune_symbols(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> in
         tops = lanes_max(
             tops, lanes_add(load(dense, symbol), splat(beam.estimates.outside[symbol]))
         )
-    store(scratch.lanes, 0, lanes_add(tops, splat(-beam.threshold)))
+    store(scratch.floors, 0, lanes_add(tops, splat(-beam.threshold)))
     live = _drop_below_floors(tables, scratch, beam, live)
     if live > beam.size and _raise_floors(scratch, beam, live):
         live = _drop_below_floors(tables, scratch, beam, live)
@@ -73,7 +76,7 @@ def prune_symbols(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> in
 
 def _drop_below_floors(tables: Tables, scratch: Scratch, beam: Beam, live: int) -> int:
     """Inner symbols leave the list but stay in the chart: something may rest on them already."""
-    dense, floors, kept = scratch.dense, load(scratch.lanes, 0), 0
+    dense, floors, kept = scratch.dense, load(scratch.floors, 0), 0
     for index in range(live):
         symbol = scratch.live[index]
         scores = load(dense, symbol)
@@ -94,13 +97,13 @@ def _raise_floors(scratch: Scratch, beam: Beam, live: int) -> bool:
         for index in range(live):
             symbol = scratch.live[index]
             keys[size] = scratch.dense[symbol * LANES + lane] + beam.estimates.outside[symbol]
-            size += keys[size] > scratch.lanes[lane]
+            size += keys[size] > scratch.floors[lane]
         if size > beam.size:
             for filled in range(size):
                 heap_push(keys, values, filled, keys[filled], 0)
             while size > beam.size:
                 size = heap_drop(keys, values, size)
-            scratch.lanes[lane], moved = keys[0] - 1e-6 * (1 + abs(keys[0])), True
+            scratch.floors[lane], moved = keys[0] - 1e-6 * (1 + abs(keys[0])), True
     return moved
 
 
@@ -119,6 +122,7 @@ def prune_rules(tables: Tables, scratch: Scratch, beam: Beam, listed: int, end: 
 def _merit(tables: Tables, scratch: Scratch, beam: Beam, rule: int, end: int) -> Vector:
     known = beam.estimates
     outside = (
-        known.through[rule] + beam.near[(3 * end + FIRST) * known.stride + known.pair_right[rule]]
+        known.through[rule]
+        + beam.context[(3 * end + FIRST) * known.stride + known.pair_right[rule]]
     )
     return lanes_add(load(scratch.dense, tables.pair_left[rule]), splat(outside))

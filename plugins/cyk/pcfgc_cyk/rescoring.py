@@ -10,13 +10,13 @@ from pcfgc.kernels import Buffer, Kernel
 from pcfgc.plugin import LEAF, NODE, Forest
 
 
-class Exact(NamedTuple):
+class Doubles(NamedTuple):
     mirrored: bool
     rules: Buffer
     arcs: Buffer
 
 
-def weigh_way(weights: Exact, scores: Buffer, rule: int, left: int, right: int) -> float:
+def weigh_way(weights: Doubles, scores: Buffer, rule: int, left: int, right: int) -> float:
     """Summed in the chart's order. A child is a place in `scores`, a leaf, or -1 for none."""
     if weights.mirrored and right >= 0:
         left, right = right, left
@@ -28,7 +28,7 @@ def weigh_way(weights: Exact, scores: Buffer, rule: int, left: int, right: int) 
 
 
 def _rescore(
-    weights: Exact, order: Buffer, first: Buffer, offsets: Buffer, parts: Buffer,
+    weights: Doubles, order: Buffer, first: Buffer, offsets: Buffer, parts: Buffer,
     scores: Buffer, way_scores: Buffer,
 ) -> None:  # fmt: skip
     """An item keeps its first way against those that are better by rounding alone."""
@@ -45,7 +45,7 @@ def _rescore(
 _RESCORE = Kernel(_rescore, brief=True)
 
 
-def rescored(forest: Forest, weights: Exact) -> Forest:
+def rescored(forest: Forest, weights: Doubles) -> Forest:
     """The forest with its ways in their true order."""
     symbols, starts, ends = forest.items.T
     order = np.lexsort((forest.grammar.analysis.unit_components[1][symbols], ends - starts))

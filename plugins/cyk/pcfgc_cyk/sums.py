@@ -14,8 +14,8 @@ import numpy as np
 from pcfgc.arrays import Bools, Floats
 from pcfgc.kernels.simd import LANES, empty_vectors
 from pcfgc.plugin import LimitError, Marginals
-from pcfgc_cyk.fill import SAFE, SUM, TOO_LARGE, TOO_SMALL
-from pcfgc_cyk.layout import Arcs, Numbers, list_symbols
+from pcfgc_cyk.inside import SAFE, SUM, TOO_LARGE, TOO_SMALL
+from pcfgc_cyk.layout import SLOTS, Arcs, Numbers, list_symbols
 from pcfgc_cyk.outside import OUTSIDE, Outside
 from pcfgc_cyk.pruning import NO_BEAM
 from pcfgc_cyk.workspace import Workspace, fill_steps
@@ -55,7 +55,7 @@ def plain_marginals(
     no_items = np.zeros((0, 3), np.int64), np.zeros(0), np.zeros(0)
     if not scaled.weight:
         return Marginals(-math.inf, rule_uses, *no_items)
-    room = memory_limit - space.used[0] * _BYTES_A_SLOT
+    room = memory_limit - space.used[SLOTS] * _BYTES_A_SLOT
     _require_room(room, memory_limit)
     outside = _run_outside(space, scaled)
     is_raised = scaled.is_raised
@@ -67,13 +67,13 @@ def plain_marginals(
     total = math.log(scaled.weight) - float(scaled.lift[-1])
     if wanted is None:
         return Marginals(total, rule_uses, *no_items)
-    owners = space.columns.owners[: space.used[0]]
+    owners = space.columns.owners[: space.used[SLOTS]]
     # Hooks have outside weights too, so this counts some items that will not be listed.
     is_used = outside.vectors.reshape(-1, LANES)[: len(owners)] > 0
-    listed = np.count_nonzero(is_used[wanted[engine.symbols][owners]])
+    listed = np.count_nonzero(is_used[wanted[engine.view.symbols][owners]])
     _require_room(room - int(listed) * _BYTES_AN_ITEM, memory_limit)
     places, items = list_symbols(
-        engine.tables, space.columns, outside.vectors, 0.0, wanted[engine.symbols]
+        engine.tables, space.columns, outside.vectors, 0.0, wanted[engine.view.symbols]
     )
     if not (used := space.columns.vectors[places] > 0).all():
         places, items = places[used], items.T.compress(used, 1).T
@@ -121,9 +121,7 @@ def _fill(space: Workspace, arcs: Arcs, threads: int) -> _Scaled | None:
 def _run_outside(space: Workspace, scaled: _Scaled) -> Outside:
     engine, columns, (slots, rights) = space.engine, space.columns, space.used
     uses = Numbers(*(np.zeros(len(ids)) for ids in engine.ids))
-    outside = Outside(
-        empty_vectors(slots), np.zeros(rights), empty_vectors(len(engine.symbols)), uses
-    )
+    outside = Outside(empty_vectors(slots), np.zeros(rights), empty_vectors(engine.view.size), uses)
     outside.vectors[:] = 0
     outside.vectors[space.root_place()] = 1 / scaled.weight
     steps = fill_steps(engine, columns.length) * LANES

@@ -87,4 +87,4 @@ def list_ways(
 
 
 UNFOLD = Unfolder(list_ways)
-UNFOLD_ROUGH = Unfolder(list_ways, **SINGLES)
+UNFOLD_SINGLES = Unfolder(list_ways, **SINGLES)

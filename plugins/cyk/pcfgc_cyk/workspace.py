@@ -11,8 +11,19 @@ import numpy as np
 from pcfgc.kernels.simd import LANES, SINGLE_LANES, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
-from pcfgc_cyk.fill import Semiring
-from pcfgc_cyk.layout import MODULUS, WORD, Arcs, Columns, Numbers, Scratch, column_of, place_of
+from pcfgc_cyk.inside import Semiring
+from pcfgc_cyk.layout import (
+    MODULUS,
+    STAMP,
+    TROUBLE,
+    WORD,
+    Arcs,
+    Columns,
+    Numbers,
+    Scratch,
+    column_of,
+    place_of,
+)
 from pcfgc_cyk.pruning import Beam
 
 _STEPS_A_CALL = 5e8  # a few tenths of a second at most, so that Ctrl-C is heard
@@ -129,18 +140,20 @@ class Workspace:
         threads = max(min(threads, len(blocks) // 4), 1) if is_shared else 1
         scratches = self.take_scratches(semiring.zero, semiring.lanes, threads)
         for scratch in scratches:
-            scratch.used[MODULUS] = modulus
+            scratch.counts[MODULUS] = modulus
         given = (tables, weights, arcs, self.columns)
         if threads <= 1 and steps < _STEPS_A_CALL:
-            scratches[0].used[:3] = 0
+            scratches[0].counts[:STAMP] = 0
             semiring.fill(
                 steps * LANES, *given, scratches[0], beam, blocks[-1], blocks[0], 1, length
             )
         else:
             self._fill_in_tiles(semiring, given, beam, blocks, scratches)
         self.put_back(semiring.zero, semiring.lanes, scratches)
-        self.used = scratches[0].used[:2]
-        return functools.reduce(operator.or_, [int(scratch.used[2]) for scratch in scratches])
+        self.used = scratches[0].counts[:TROUBLE]
+        return functools.reduce(
+            operator.or_, [int(scratch.counts[TROUBLE]) for scratch in scratches]
+        )
 
     def columns_for(self, length: int, lanes: int) -> Columns:
         """Sixteen lanes need fewer columns than eight, so they fit the same memory."""
@@ -164,7 +177,7 @@ class Workspace:
         """Where `vectors` holds the start symbol over the whole sentence, or -1."""
         bits, ranks = self.columns.bits.data, self.columns.ranks.data  # for Python's own integers
         columns = Columns(self.columns.length, bits, ranks, *self._arrays[2:])
-        return place_of(self.engine.tables, columns, self.engine.root, 0, columns.length)
+        return place_of(self.engine.tables, columns, self.engine.view.start, 0, columns.length)
 
     def _fill_in_tiles(
         self,
@@ -184,7 +197,7 @@ class Workspace:
             earlier = sum(
                 length - b * lanes for other in range(thread) for b in blocks[other::threads]
             )
-            scratches[thread].used[:3] = (
+            scratches[thread].counts[:STAMP] = (
                 earlier * engine.entries,
                 earlier * lanes * engine.right_children,
                 0,
@@ -224,7 +237,7 @@ class Workspace:
                 helper.result()
 
     def _scratch(self, zero: float, lanes: int) -> Scratch:
-        entries, symbols = self.engine.tables.words * WORD, len(self.engine.symbols) + 1
+        entries, symbols = self.engine.tables.words * WORD, self.engine.view.size + 1
         kind = np.float64 if lanes == LANES else np.float32
         dense = empty_vectors(entries).view(kind)
         dense[:] = zero

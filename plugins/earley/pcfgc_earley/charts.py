@@ -42,7 +42,7 @@ class EarleyChart(Chart):
         )
 
     def ways(self, item: Item) -> list[Way]:
-        symbol = int(self._engine.local[item.symbol])
+        symbol = int(self._engine.view.local[item.symbol])
         if symbol < 0 or not 0 <= item.start < item.end <= self.lattice.length:
             return empty_ways(self.grammar, item) if item.start == item.end else []
         rows = self._read(lambda chart: UNFOLD.ways(chart, symbol, item.start, item.end))
@@ -72,8 +72,8 @@ class EarleyChart(Chart):
             return None
         position = int(counts[REACHED])
         sets = self._fill(open_at=position).sets
-        first, last = sets.first_queue[position : position + 2]
-        symbols = engine.symbols[sets.queues[first:last, WANTED]]
+        first, last = sets.first_goal[position : position + 2]
+        symbols = engine.view.symbols[sets.goals[first:last, WANTED]]
         rules = engine.tables.word_id[np.isin(grammar.lhs[engine.tables.word_id], symbols)]
         peaks = max_by(grammar.first_child[rules], grammar.weights[rules], len(grammar.symbols))
         expected = np.argsort(-peaks, kind="stable")[: (peaks > -np.inf).sum()]
@@ -89,7 +89,7 @@ class EarleyChart(Chart):
         return int(first + found[0]) if len(found) else -1
 
     def _as_items(self, items: Ints) -> Ints:
-        items[:, 0] = self._engine.symbols[items[:, 0]]
+        items[:, 0] = self._engine.view.symbols[items[:, 0]]
         return items
 
     def _read(self, read: Callable[[Filled], Answer | None]) -> Answer:

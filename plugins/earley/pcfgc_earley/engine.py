@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints, group_by
+from pcfgc.arrays import Floats, group_by
 from pcfgc.kernels.per_thread import PerThread
-from pcfgc.plugin import Grammar
+from pcfgc.plugin import BinaryView, Grammar
 from pcfgc_earley.layout import Tables, Weights
 
 SECONDS_A_STEP = 1e-8
@@ -17,7 +17,7 @@ _SHORTEST_BID = 48
 
 
 class Engine:
-    """Symbols are renumbered: `symbols` leads to the grammar's numbers, and `local` back."""
+    """Symbols have the numbers that `view` gives them."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
@@ -32,42 +32,25 @@ class Engine:
         return steps * SECONDS_A_STEP * LEAD if length >= _SHORTEST_BID else math.inf
 
     @cached_property
-    def symbols(self) -> Ints:
-        grammar = self.grammar
-        nonterminals = np.flatnonzero(~grammar.is_terminal)
-        return nonterminals[
-            np.argsort(grammar.analysis.unit_components[1][nonterminals], kind="stable")
-        ]
-
-    @cached_property
-    def local(self) -> Ints:
-        local = np.full(len(self.grammar.symbols), -1)
-        local[self.symbols] = np.arange(len(self.symbols))
-        return local
+    def view(self) -> BinaryView:
+        return BinaryView(self.grammar)
 
     @cached_property
     def tables(self) -> Tables:
-        grammar, local, count = self.grammar, self.local, len(self.symbols)
-        live = (grammar.weights > -np.inf) & (grammar.arity > 0)
-        words, rules = (
-            np.flatnonzero(live & grammar.is_lexical),
-            np.flatnonzero(live & ~grammar.is_lexical),
-        )
-        word_first, order = group_by(grammar.first_child[words], len(grammar.symbols))
-        words = words[order]
-        rules = rules[np.argsort(grammar.arity[rules], kind="stable")]
-        rule_first, order = group_by(local[grammar.first_child[rules]], count)
+        grammar, view, count = self.grammar, self.view, self.view.size
+        word_first, order = group_by(grammar.first_child[view.words], len(grammar.symbols))
+        words, rules = view.words[order], np.append(view.units, view.pairs)
+        rule_first, order = group_by(view.left[rules], count)
         rules = rules[order]
-        parents, is_pair = local[grammar.lhs[rules]], grammar.arity[rules] == 2
-        seconds = np.where(is_pair, local[grammar.rhs[grammar.offsets[rules + 1] - 1]], -1)
-        children = np.stack([local[grammar.first_child[rules]], seconds])
-        units, pairs = np.flatnonzero(~is_pair), np.flatnonzero(is_pair)
+        parents, seconds = view.parent[rules], view.right[rules]
+        children = np.stack([view.left[rules], seconds])
+        units, pairs = np.flatnonzero(seconds < 0), np.flatnonzero(seconds >= 0)
         unit_first, order = group_by(parents[units], count)
         return Tables(
             count,
-            int(local[grammar.start]),
+            view.start,
             word_first,
-            local[grammar.lhs[words]],
+            view.parent[words],
             words,
             rule_first.astype(np.uint32),
             parents.astype(np.uint32),

@@ -1,12 +1,12 @@
 """How the grammar and Earley's sets lie in memory.
 
 Rules arrive binarized to the left with shared prefixes, so a hidden symbol is a node in the trie of
-right sides, and a dotted rule is a *waiter*. A *queue* holds one position's waiters for one symbol:
-first the *finishers*, which need nothing after it, then the *starters*, which need a second child.
-An *item* is a finished symbol over a span.
+right sides. An *edge* is an active edge, a dotted rule; an *item* is a finished symbol over a span.
+A *goal* is a symbol that is wanted at a position. It holds the edges that wait for it: first the
+*penultimate* ones, which need nothing after it, then the *predicted*, which need a second child.
 
-A waiter's *target* is the queue that waits for its parent, so completing looks nothing up. Queues
-are in order of position, then symbol; items in order of end, then latest start, then symbol.
+An edge's *target* is the goal for its parent, so completing looks nothing up. Goals are in order of
+position, then symbol; items in order of end, then latest start, then symbol.
 """
 
 import math
@@ -18,14 +18,16 @@ from pcfgc.kernels.containers import table_default, table_get
 # Columns of `Sets.items`. The links are to the previous item with the same start or end; to the
 # last item that jumped here over a chain; and to the one that jumped to the same place before.
 SYMBOL, START, END, SAME_START, SAME_END, JUMPER, SAME_JUMP = range(7)
-# Columns of `Sets.waiters`. A starter's origin is its queue's position, so it has its rule instead.
+# Columns of `Sets.edges`. A predicted edge starts at its goal, so it has its rule instead.
 TARGET, ORIGIN = range(2)
 RULE = ORIGIN
-# Columns of `Sets.queues`. Where a queue has just one waiter, a finisher, TOP and TOP_START are the
-# last target in the chain of such steps and its position, and CHAIN is its length (Leo, 1991).
-WANTED, FINISHERS, STARTERS, TOP, TOP_START, CHAIN = range(6)
+# Columns of `Sets.goals`. Where a goal has just one edge, a penultimate one, TOP and TOP_START are
+# the last target in Leo's chain of such steps and its position, and CHAIN is the chain's length.
+WANTED, PENULTIMATE, PREDICTED, TOP, TOP_START, CHAIN = range(6)
 # Entries of `Sets.counts`. PASSED bounds the items that jumps passed over.
-ITEMS, WAITERS, QUEUES, STEPS, POSITION, REACHED, PASSED, STAMP = range(8)
+ITEMS, EDGES, GOALS, STEPS, POSITION, REACHED, PASSED, STAMP = range(8)
+# Columns of `Sets.ends`: 1 + the last item to start or to end at a position, and how many do.
+LAST_STARTING, LAST_ENDING, STARTING, ENDING = range(4)
 
 
 class Tables(NamedTuple):
@@ -68,12 +70,12 @@ class Sets(NamedTuple):
     items: Buffer
     item_scores: Buffer
     restored: Buffer  # a table of the items that jumps passed over, and that were made later
-    ends: Buffer  # by position: 1 + the last item to start there, to end there; how many of each
+    ends: Buffer  # by position
     first_item: Buffer  # by end
-    first_queue: Buffer  # by position
-    waiters: Buffer
-    waiter_scores: Buffer
-    queues: Buffer
+    first_goal: Buffer  # by position
+    edges: Buffer
+    edge_scores: Buffer
+    goals: Buffer
     chain_scores: Buffer
 
 
@@ -92,13 +94,13 @@ def find_item(sets: Sets, symbol: int, start: int, end: int) -> int:
     return table_get(sets.restored, _key(sets, symbol, start, end)) if sets.counts[PASSED] else -1
 
 
-def find_queue(sets: Sets, symbol: int, position: int) -> int:
-    low, high = sets.first_queue[position], sets.first_queue[position + 1]
+def find_goal(sets: Sets, symbol: int, position: int) -> int:
+    low, high = sets.first_goal[position], sets.first_goal[position + 1]
     while low < high:
         middle = (low + high) >> 1
-        if sets.queues[middle, WANTED] == symbol:
+        if sets.goals[middle, WANTED] == symbol:
             return middle  # type: ignore[no-any-return]
-        low, high = (middle + 1, high) if sets.queues[middle, WANTED] < symbol else (low, middle)
+        low, high = (middle + 1, high) if sets.goals[middle, WANTED] < symbol else (low, middle)
     return -1
 
 
@@ -107,11 +109,12 @@ def add_item(sets: Sets, symbol: int, start: int, end: int, score: float, jumper
     items, ends, item = sets.items, sets.ends, sets.counts[ITEMS]
     sets.counts[ITEMS] += 1
     items[item, SYMBOL], items[item, START], items[item, END] = symbol, start, end
-    items[item, SAME_START], items[item, SAME_END] = ends[start, 0] - 1, ends[end, 1] - 1
+    items[item, SAME_START] = ends[start, LAST_STARTING] - 1
+    items[item, SAME_END] = ends[end, LAST_ENDING] - 1
     items[item, JUMPER], sets.item_scores[item] = jumper, score
-    ends[start, 0] = ends[end, 1] = item + 1
-    ends[start, 2] += 1
-    ends[end, 3] += 1
+    ends[start, LAST_STARTING] = ends[end, LAST_ENDING] = item + 1
+    ends[start, STARTING] += 1
+    ends[end, ENDING] += 1
     return item  # type: ignore[no-any-return]
 
 

@@ -8,8 +8,8 @@ from pcfgc.arrays import group_by
 from pcfgc.kernels.containers import empty_table
 from pcfgc.plugin import Lattice, LimitError
 from pcfgc_earley.engine import Engine
-from pcfgc_earley.fill import BEST, SUM, Pending, Scratch
-from pcfgc_earley.layout import ITEMS, PASSED, POSITION, STAMP, STEPS, WAITERS, Arcs, Sets
+from pcfgc_earley.fill import SUM, VITERBI, Pending, Scratch
+from pcfgc_earley.layout import EDGES, ITEMS, PASSED, POSITION, STAMP, STEPS, Arcs, Sets
 from pcfgc_earley.ways import Filled
 
 _BYTES_A_ROW = 250
@@ -43,17 +43,17 @@ def fill_sets(
         given = (tables, weights, arcs, sets, scratch, pending, open_at)
         sizes: list[tuple[int, int]] = []
         while has_room and counts[POSITION] <= (length if open_at < 0 else open_at):
-            sizes.append((int(counts[POSITION]), int(max(counts[ITEMS], counts[WAITERS]))))
+            sizes.append((int(counts[POSITION]), int(max(counts[ITEMS], counts[EDGES]))))
             if counts[STEPS] > _STEPS_BEFORE_FORECAST:
                 _check_forecast(sizes, length, memory_limit)
             allowed = budget * min(1.0, (counts[POSITION] + 16) / (length + 1))
             if counts[STEPS] >= allowed:
                 break
             goal = float(min(allowed, counts[STEPS] + max(min(counts[STEPS], _STEPS_A_CALL), 1e5)))
-            has_room = (SUM if summing else BEST)(steps + 10 * counts[STEPS], *given, goal)
+            has_room = (SUM if summing else VITERBI)(steps + 10 * counts[STEPS], *given, goal)
         if has_room:
             engine.latest.own["scratch"] = (scratch, counts[STAMP])
-            engine.last_size = (length + 1, max(counts[ITEMS], counts[WAITERS], 3 * length))
+            engine.last_size = (length + 1, max(counts[ITEMS], counts[EDGES], 3 * length))
             restored = empty_table(int(min(counts[PASSED], rows - counts[ITEMS])))
             return Filled(tables, weights, arcs, sets._replace(restored=restored))
         rows = more_rows(
@@ -95,8 +95,8 @@ def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch, Pe
         by_symbol, by_hook = np.zeros((symbols, 4), np.int64), np.zeros((rules, 2), np.int64)
         corners, next_rule = np.empty(symbols + 1, np.int64), np.empty(rules, np.int64)
         scratch = Scratch(by_symbol, np.zeros(symbols + 32, np.uint8), corners, next_rule, by_hook)
-    # Every queue but the root's has a waiter, and one more row ends the last.
-    queues = min(rows, symbols * (length + 1)) + 2
+    # Every goal but the root's has an edge, and one more row ends the last.
+    goals = min(rows, symbols * (length + 1)) + 2
     by_position = np.zeros((4, length + 2), np.int64)
     sets = Sets(
         length,
@@ -109,13 +109,13 @@ def _allocate(engine: Engine, length: int, rows: int) -> tuple[Sets, Scratch, Pe
         by_position[1],
         np.empty((rows, 2), np.uint32),
         np.empty(rows),
-        np.empty((queues, 6), np.uint32),
-        np.empty(queues),
+        np.empty((goals, 6), np.uint32),
+        np.empty(goals),
     )
     pending = Pending(
-        np.zeros(queues + 32, np.uint8),
-        np.empty(queues),
-        np.empty(queues, np.int32),
+        np.zeros(goals + 32, np.uint8),
+        np.empty(goals),
+        np.empty(goals, np.int32),
         by_position[2],
         np.empty(length + 1),
         by_position[3],

@@ -8,13 +8,16 @@ from pcfgc.plugin import LEAF
 from pcfgc_earley.layout import (
     CHAIN,
     END,
-    FINISHERS,
+    ENDING,
     ITEMS,
     JUMPER,
+    LAST_STARTING,
     ORIGIN,
+    PENULTIMATE,
     SAME_JUMP,
     SAME_START,
     START,
+    STARTING,
     SYMBOL,
     TARGET,
     WANTED,
@@ -22,8 +25,8 @@ from pcfgc_earley.layout import (
     Sets,
     Tables,
     Weights,
+    find_goal,
     find_item,
-    find_queue,
     restore_item,
 )
 
@@ -41,17 +44,17 @@ def _restore_chains(sets: Sets, top: int) -> bool:
     while items[top, JUMPER] >= 0:
         child = items[top, JUMPER]
         items[top, JUMPER] = items[child, SAME_JUMP]
-        queue = find_queue(sets, items[child, SYMBOL], items[child, START])
-        while sets.queues[queue, CHAIN] > 1:
+        goal = find_goal(sets, items[child, SYMBOL], items[child, START])
+        while sets.goals[goal, CHAIN] > 1:
             if sets.counts[ITEMS] == len(items):
                 return False
-            waiter = sets.queues[queue, FINISHERS]
-            queue, start = sets.waiters[waiter, TARGET] + 0, sets.waiters[waiter, ORIGIN] + 0
-            symbol = sets.queues[queue, WANTED]
+            edge = sets.goals[goal, PENULTIMATE]
+            goal, start = sets.edges[edge, TARGET] + 0, sets.edges[edge, ORIGIN] + 0
+            symbol = sets.goals[goal, WANTED]
             parent = restore_item(sets, symbol, start, items[top, END])
-            if sets.waiter_scores[waiter] + scores[child] <= scores[parent]:
+            if sets.edge_scores[edge] + scores[child] <= scores[parent]:
                 break
-            scores[parent] = sets.waiter_scores[waiter] + scores[child]
+            scores[parent] = sets.edge_scores[edge] + scores[child]
             child = parent
     return True
 
@@ -81,9 +84,9 @@ def _list_ways(
 
     # Split points come from whichever is fewest: positions, items that start here or end here.
     first, last = tables.pair_first[symbol], tables.pair_first[symbol + 1]
-    side = int(sets.ends[end, 3] < sets.ends[start, 2])
+    side = int(sets.ends[end, ENDING] < sets.ends[start, STARTING])
     position = end if side else start
-    if (last - first) * (end - start - 1) <= 2 * sets.ends[position, 2 + side]:
+    if (last - first) * (end - start - 1) <= 2 * sets.ends[position, STARTING + side]:
         for split in range(start + 1, end):
             wanted = right = -1
             for index in range(first, last):
@@ -95,7 +98,7 @@ def _list_ways(
                     left = find_item(sets, tables.children[0, rule], start, split)
                     count = _put_pair(chart, rule, left, right, margin, ways, scores, count)
         return count
-    child = sets.ends[position, side] - 1
+    child = sets.ends[position, LAST_STARTING + side] - 1
     while child >= 0:
         split, wanted = sets.items[child, START if side else END], sets.items[child, SYMBOL]
         index = _first_pair(tables, side, wanted, first, last) if start < split < end else last

@@ -16,7 +16,7 @@ from pcfgc.parsing.scanner import Scanner, words_of
 from pcfgc.support.diagnostics import PcfgcError
 
 
-class Reader:
+class TapeScanner:
     """`grammar` is the given one with its phrases spelled out."""
 
     def __init__(self, grammar: Grammar, plugins: Plugins) -> None:

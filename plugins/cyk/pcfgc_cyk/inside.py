@@ -1,15 +1,17 @@
-"""The CYK kernel, for any semiring. See `layout` for blocks, columns, hooks and entries."""
+"""CYK (Younger, 1967) in any semiring: the Viterbi algorithm, the inside algorithm and counting.
+
+n tokens take time n³ × hooks + n² × rules. See `layout` for blocks, columns, hooks and entries.
+"""
 
 import math
 from typing import Any, NamedTuple
 
-from pcfgc.kernels import Kernel
+from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.simd import (
     LANES,
     SINGLE_LANES,
     SINGLES,
     add_singles,
-    copy_eight,
     count_bits,
     flag_bits,
     lanes_above,
@@ -24,9 +26,15 @@ from pcfgc.kernels.simd import (
     prefetch,
     splat,
     store,
+    write_range,
+    write_set_bits,
 )
 from pcfgc_cyk.layout import (
     MODULUS,
+    RIGHTS,
+    SLOTS,
+    STAMP,
+    TROUBLE,
     WORD,
     Arcs,
     Columns,
@@ -68,7 +76,7 @@ def _larger(a: float, b: float) -> float:
 
 # The semiring. These are the values for the best tree; the end of the file binds others.
 ZERO = -math.inf
-PRUNE = GUARD = WHOLE = False
+PRUNE = GUARD = MODULAR = False
 LEAST, MOST = 1 / SAFE, math.inf  # for plain numbers; `_keep_safe` raises the rest of a column
 plus, times = _larger, _add
 lanes_plus, lanes_times = lanes_max, lanes_add
@@ -93,7 +101,7 @@ def fill(
                 live = prune_symbols(tables, scratch, beam, live)
             if GUARD:
                 _keep_safe(scratch, 0, live)
-            if WHOLE and scratch.used[MODULUS]:
+            if MODULAR and scratch.counts[MODULUS]:
                 _reduce(scratch, 0, live)
             if end < columns.length:
                 rules = _list_rules(tables, arcs, scratch, beam, live, end)
@@ -106,7 +114,7 @@ def fill(
             )
             if GUARD:
                 _keep_safe(scratch, symbols, live)
-            if WHOLE and scratch.used[MODULUS]:
+            if MODULAR and scratch.counts[MODULUS]:
                 _reduce(scratch, symbols, live)
             _pack(tables, columns, scratch, live)
 
@@ -124,7 +132,7 @@ def _finish_cell(
                 place = tables.word_parent[rule] * LANES + lane
                 dense[place] = plus(dense[place], times(arcs.weight[arc], weights.word[rule]))
                 flags[tables.word_parent[rule]] = 1
-    first = last = scratch.used[1]
+    first = last = scratch.counts[RIGHTS]
     top, floor = -math.inf, ZERO
     for word in range((tables.inner + WORD - 1) // WORD):
         bits = flag_bits(flags, word)
@@ -134,8 +142,8 @@ def _finish_cell(
             if child >= tables.inner:
                 break
             score = dense[child * LANES + lane]
-            if WHOLE and scratch.used[MODULUS]:
-                score = _remainder(score, scratch.used[MODULUS])
+            if MODULAR and scratch.counts[MODULUS]:
+                score = _remainder(score, scratch.counts[MODULUS])
             if PRUNE:
                 outside = outside_between(beam, child, start, end)
                 top = max(top, score + outside)
@@ -147,7 +155,7 @@ def _finish_cell(
                     place = parent * LANES + lane
                     dense[place] = plus(dense[place], times(score, weights.unit[rule]))
                     flags[parent] = 1
-                    bits |= (parent >> 5 == word) << (parent & 31)
+                    bits |= (parent // WORD == word) << (parent % WORD)
                 if tables.hook_first[child] < tables.hook_first[child + 1]:
                     columns.right_symbols[last], columns.right_scores[last] = child, score
                     last += 1
@@ -155,7 +163,7 @@ def _finish_cell(
     if PRUNE:
         last = prune_right_children(columns, beam, start, end, first, last, top)
     cell = cell_of(start, end)
-    columns.cells[cell], columns.cells[cell + 1], scratch.used[1] = first, last, last
+    columns.cells[cell], columns.cells[cell + 1], scratch.counts[RIGHTS] = first, last, last
 
 
 def _complete(
@@ -181,7 +189,7 @@ def _list_live(
     tables: Tables, columns: Columns, scratch: Scratch, row: int, first: int, last: int, size: int
 ) -> int:
     """Append the entries flagged in these words to `scratch.live`, and index them in the chart."""
-    rank, words = scratch.used[0] + size, 0
+    rank, words = scratch.counts[SLOTS] + size, 0
     for word in range(first, last):
         bits = flag_bits(scratch.flags, word)
         columns.bits[row + word], columns.ranks[row + word], scratch.words[words] = bits, rank, word
@@ -191,7 +199,7 @@ def _list_live(
         bits = columns.bits[row + word]
         for shift in range(0, WORD, 8):
             byte = bits >> shift & 255
-            copy_eight(scratch.live, size, tables.set_bits, byte, word * WORD + shift)
+            write_set_bits(scratch.live, size, byte, word * WORD + shift)
             size += count_bits(byte)
     return size
 
@@ -202,15 +210,9 @@ def _list_rules(
     """List the binary rules whose left child is live, and whose right child may come next."""
     flags, rules, size = scratch.flags, scratch.rules, 0
     for index in range(live):
-        first, last = (
-            tables.wide_first[scratch.live[index]],
-            tables.wide_first[scratch.live[index] + 1],
-        )
-        copy_eight(rules, size, tables.set_bits, 255, first)
-        for more in range(8, last + 0 - first, 8):
-            copy_eight(rules, size + more, tables.set_bits, 255, first + more)
-        size += last + 0 - first
-    scratch.used[3] += 1
+        left = scratch.live[index]
+        size = _append_range(rules, size, tables.wide_first[left], tables.wide_first[left + 1])
+    scratch.counts[STAMP] += 1
     pending = 0
     for arc in range(arcs.first[end], arcs.first[end + 1]):
         terminal = arcs.terminal[arc]
@@ -227,17 +229,26 @@ def _list_rules(
     return prune_rules(tables, scratch, beam, size, end) if PRUNE else size
 
 
+def _append_range(rules: Buffer, size: int, first: int, last: int) -> int:
+    """Eight at a time, so that most ranges take no branch. Returns the new size."""
+    count = last + 0 - first  # signed
+    write_range(rules, size, first)
+    for done in range(8, count, 8):
+        write_range(rules, size + done, first + done)
+    return size + count
+
+
 def _note_tag(tables: Tables, scratch: Scratch, pending: int, tag: int) -> int:
-    if tables.is_wide[tag] or scratch.listed[tag] == scratch.used[3]:
+    if tables.is_wide[tag] or scratch.listed[tag] == scratch.counts[STAMP]:
         return pending
-    scratch.listed[tag], scratch.tags[pending] = scratch.used[3], tag
+    scratch.listed[tag], scratch.tags[pending] = scratch.counts[STAMP], tag
     return pending + 1
 
 
 def _hang_hooks(
     tables: Tables, weights: Numbers, columns: Columns, scratch: Scratch, rules: int
 ) -> None:
-    dense, free = scratch.dense, scratch.used[0]
+    dense, free = scratch.dense, scratch.counts[SLOTS]
     for index in range(rules):
         prefetch(columns.vectors, free + (index >> 1))  # or `_pack` would wait for memory
         rule = scratch.rules[index]
@@ -255,11 +266,11 @@ def _keep_safe(scratch: Scratch, first: int, last: int) -> None:
         lanes = lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
         store(scratch.dense, scratch.live[index], lanes_keep(splat(1 / SAFE), lanes, scores))
         small, large = small | lanes, large | lanes_above(scores, splat(SAFE))
-    scratch.used[2] |= (small > 0) * TOO_SMALL + (large > 0) * TOO_LARGE
+    scratch.counts[TROUBLE] |= (small > 0) * TOO_SMALL + (large > 0) * TOO_LARGE
 
 
 def _remainder(value: float, modulus: int) -> float:
-    """Exact below `EXACT / 2`, and many times as fast as `%`."""
+    """Doubles below `EXACT / 2`, and many times as fast as `%`."""
     return value - math.floor(value / modulus) * modulus
 
 
@@ -267,18 +278,18 @@ def _reduce(scratch: Scratch, first: int, last: int) -> None:
     for index in range(first, last):
         for lane in range(LANES):
             place = scratch.live[index] * LANES + lane
-            scratch.dense[place] = _remainder(scratch.dense[place], scratch.used[MODULUS])
+            scratch.dense[place] = _remainder(scratch.dense[place], scratch.counts[MODULUS])
 
 
 def _pack(tables: Tables, columns: Columns, scratch: Scratch, live: int) -> None:
     """Move the live entries into the chart, leaving the scratch column clean."""
-    first = scratch.used[0]
+    first = scratch.counts[SLOTS]
     for index in range(live):
         entry = scratch.live[index]
         store(columns.vectors, first + index, load(scratch.dense, entry))
         store(scratch.dense, entry, splat(ZERO))
         columns.owners[first + index], scratch.flags[entry] = tables.owner[entry], 0
-    scratch.used[0] += live
+    scratch.counts[SLOTS] += live
 
 
 class Semiring(NamedTuple):
@@ -287,11 +298,11 @@ class Semiring(NamedTuple):
     lanes: int = LANES
 
 
-ROUGH: dict[str, Any] = {**SINGLES, "lanes_times": add_singles}
+IN_SINGLES: dict[str, Any] = {**SINGLES, "lanes_times": add_singles}
 """The best tree in float32."""
 
-BEST = Semiring(ZERO, Kernel(fill))
-BEST_PRUNED = Semiring(ZERO, Kernel(fill, PRUNE=True, **ROUGH), SINGLE_LANES)
+VITERBI = Semiring(ZERO, Kernel(fill))
+VITERBI_PRUNED = Semiring(ZERO, Kernel(fill, PRUNE=True, **IN_SINGLES), SINGLE_LANES)
 LOG_SUM = Semiring(ZERO, Kernel(fill, plus=log_add, lanes_plus=lanes_log_add))
 _PLAIN: dict[str, Any] = {
     "ZERO": 0.0,
@@ -302,4 +313,4 @@ _PLAIN: dict[str, Any] = {
 }
 SUM = Semiring(0.0, Kernel(fill, GUARD=True, **_PLAIN))
 # Without a cap, 0 * inf could hide a count.
-COUNT = Semiring(0.0, Kernel(fill, WHOLE=True, MOST=float(EXACT), **_PLAIN))
+COUNT = Semiring(0.0, Kernel(fill, MODULAR=True, MOST=float(EXACT), **_PLAIN))

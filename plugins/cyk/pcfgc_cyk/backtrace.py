@@ -1,0 +1,133 @@
+"""The Viterbi backtrace: reads one best derivation from a chart, and weighs it again in float64.
+
+In a chart of float32 scores, all the ways that rounding leaves in doubt are followed. They are
+summed as the float64 chart sums them, so the tree and its weight are that chart's, to the last bit.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pcfgc.forest.unfold import RULE, WAY_COLUMNS, child_of
+from pcfgc.kernels import Buffer
+from pcfgc.kernels.containers import empty_table, table_default
+from pcfgc.plugin import LEAF, Best
+from pcfgc_cyk.rescoring import Doubles, weigh_way
+from pcfgc_cyk.ways import Filled, list_ways, score_of
+
+# Columns of `Ties.items`. An item's ways are listed when it is first visited, from FIRST to LAST.
+_SYMBOL, _START, _END, _FIRST, _LAST, _CHOSEN = range(6)
+_ITEMS, _WAYS = range(2)  # entries of `Ties.counts`
+_RULE, _LEFT, _RIGHT = range(3)  # columns of `Ties.ways`
+_MOST_WAYS = 64
+
+
+class Ties(NamedTuple):
+    """The items and ways met, for all the sentences of a batch."""
+
+    rounding: float  # see `Engine.rounding`; with 0, only one way is followed
+    weights: Doubles
+    counts: Buffer
+    table: Buffer
+    items: Buffer
+    scores: Buffer  # by item
+    ways: Buffer  # a child is an item, a leaf, or -1
+    stack: Buffer
+    listed: Buffer
+    listed_scores: Buffer
+
+
+def new_ties(rounding: float, weights: Doubles, size: int) -> Ties:
+    return Ties(
+        rounding,
+        weights,
+        np.zeros(2, np.int64),
+        empty_table(size),
+        np.empty((size, 6), np.int64),
+        np.empty(size),
+        np.empty((size, 3), np.int64),
+        np.empty(2 * size, np.int64),
+        np.empty((_MOST_WAYS, WAY_COLUMNS), np.int64),
+        np.empty(_MOST_WAYS),
+    )
+
+
+def backtrace(chart: Filled, root: int, ties: Ties, best: Best, sentence: int) -> bool:
+    """Write a sentence's part of `best`. Returns False if room ran out."""
+    best.scores[sentence], best.ends[sentence + 1] = -math.inf, best.ends[sentence]
+    if score_of(chart, root, 0, chart.columns.length) == -math.inf:
+        return True
+    if ties.counts[_ITEMS] == len(ties.items):
+        return False
+    items, stack, depth = ties.items, ties.stack, 1
+    stack[0] = top = _meet(ties, sentence, len(best.scores), root, 0, chart.columns.length)
+    while depth > 0:
+        if items[stack[depth - 1], _FIRST] < 0:
+            depth = _open(chart, ties, sentence, len(best.scores), depth)
+        else:
+            depth -= 1
+            _choose(ties, stack[depth])
+    if depth < 0:
+        return False
+    best.scores[sentence], stack[0], depth, size = ties.scores[top], top, 1, best.ends[sentence]
+    while depth:
+        depth -= 1
+        part = stack[depth]
+        if part < LEAF:
+            way = items[part, _CHOSEN]
+            part = ties.ways[way, _RULE]
+            stack[depth], stack[depth + 1] = ties.ways[way, _LEFT], ties.ways[way, _RIGHT]
+            depth += 1 + (stack[depth + 1] >= 0)
+        best.strings[size] = part
+        size += 1
+    best.ends[sentence + 1] = size
+    return True
+
+
+def _meet(ties: Ties, sentence: int, sentences: int, symbol: int, start: int, end: int) -> int:
+    """An item's row. Batches take only sentences whose positions fit in seven bits."""
+    key = ((symbol * sentences + sentence) << 14) + (start << 7) + end
+    item = table_default(ties.table, key, ties.counts[_ITEMS])
+    if item == ties.counts[_ITEMS]:
+        ties.counts[_ITEMS] += 1
+        ties.items[item, _SYMBOL], ties.items[item, _FIRST] = symbol, -1
+        ties.items[item, _START], ties.items[item, _END] = start, end
+    return item
+
+
+def _open(chart: Filled, ties: Ties, sentence: int, sentences: int, depth: int) -> int:
+    """List the ways of the stack's top item, and push their children. Returns the depth, or -1."""
+    items, listed, item = ties.items, ties.listed, ties.stack[depth - 1]
+    symbol, start, end = items[item, _SYMBOL], items[item, _START], items[item, _END]
+    margin = ties.rounding * (end - start + 1)
+    if margin:
+        margin *= abs(score_of(chart, symbol, start, end)) + 1e-30
+    count = list_ways(chart, symbol, start, end, margin, listed, ties.listed_scores)
+    assert count > 0
+    if count > len(listed) or max(ties.counts[_ITEMS], ties.counts[_WAYS]) + 2 * count >= len(
+        items
+    ):
+        return -1
+    items[item, _FIRST], items[item, _LAST] = ties.counts[_WAYS], ties.counts[_WAYS] + count
+    for way in range(count):
+        ties.ways[ties.counts[_WAYS], _RULE] = listed[way, RULE]
+        for side in range(2):
+            child, low, high = child_of(listed, way, side)
+            if 0 <= child < LEAF:
+                child = ties.stack[depth] = _meet(ties, sentence, sentences, child, low, high)
+                depth += items[child, _FIRST] < 0
+            ties.ways[ties.counts[_WAYS], _LEFT + side] = child
+        ties.counts[_WAYS] += 1
+    return depth
+
+
+def _choose(ties: Ties, item: int) -> None:
+    """Take the first of an item's best ways, now that its children have their scores."""
+    ways, scores = ties.ways, ties.scores
+    for way in range(ties.items[item, _FIRST], ties.items[item, _LAST]):
+        score = weigh_way(
+            ties.weights, scores, ways[way, _RULE], ways[way, _LEFT], ways[way, _RIGHT]
+        )
+        if way == ties.items[item, _FIRST] or score > scores[item]:
+            scores[item], ties.items[item, _CHOSEN] = score, way
