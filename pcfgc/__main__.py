@@ -4,7 +4,7 @@ import os
 import signal
 
 
-def main() -> None:
+def start() -> None:
     # During the imports there is nothing to save, and Ctrl-C would only print a traceback.
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:
@@ -13,11 +13,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import numpy  # noqa: F401 (interrupted, its import raises an error of its own)
 
-    from pcfgc import cli
+    from pcfgc.cli.program import main
 
     signal.signal(signal.SIGINT, usual)
-    cli.main()
+    main()
 
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -125,7 +125,7 @@ def save(
     grammar: Grammar, path: FilePath, format: str | None = None, *, plugins: Plugins | None = None
 ) -> None:
     """Write a grammar, in the format that the file's extension names unless one is given."""
-    contents = writer_for(path, format, plugins).write(grammar)
+    contents = _written(grammar, writer_for(path, format, plugins))
     with ExitStack() as drafts:  # no file is replaced until all are written
         for suffix, content in contents.items():
             draft = drafts.enter_context(replacing(f"{Path(path)}{suffix}"))
@@ -134,10 +134,16 @@ def save(
 
 def dumps(grammar: Grammar, format: str = "pcfg", *, plugins: Plugins | None = None) -> str:
     """A grammar as text."""
-    contents = writer_for(None, format, plugins).write(grammar)
+    contents = _written(grammar, writer_for(None, format, plugins))
     if list(contents) != [""] or not isinstance(text := contents[""], str):
         raise PcfgcError(f"the format {format} is not one text: save it to a file, with -o")
     return text
+
+
+def _written(grammar: Grammar, writer: Format) -> dict[str, str | bytes]:
+    if not writer.stores_stages:
+        grammar.refuse_model(f"the format {writer.name}")
+    return writer.write(grammar)
 
 
 def writer_for(

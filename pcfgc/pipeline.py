@@ -19,21 +19,13 @@ from pcfgc.support.diagnostics import LimitError, PcfgcError, PluginError
 
 Passes = str | Pass | type[Pass] | Iterable[str | Pass | type[Pass]]
 
-CNF_PASSES = "terminals,binarize,epsilon,unit,trim"
+_CNF: tuple[Property, ...] = ("lifted", "binary", "epsilon_free", "unit_free")
 
 CHART_NEEDS: tuple[Property, ...] = ("trim", "lifted", "binary", "epsilon_free", "unit_acyclic")
 """The shape that the built-in backends run on."""
 
-# In an order in which no pass undoes an earlier one's work, but for trimming.
-_SUPPLIERS: dict[Property, str] = {
-    "lifted": "terminals",
-    "binary": "binarize",
-    "epsilon_free": "epsilon",
-    "unit_free": "unit",
-    "unit_acyclic": "unit-cycles",
-    "trim": "trim",
-    "proper": "normalize",
-}
+# In an order in which supplying one undoes no earlier one, but for trimming.
+_SUPPLIED: tuple[Property, ...] = (*_CNF, "unit_acyclic", "trim", "proper")
 
 
 class Step(NamedTuple):
@@ -45,7 +37,7 @@ class Step(NamedTuple):
 
 def compile(
     grammar: Grammar,
-    passes: Passes = CNF_PASSES,
+    passes: Passes | None = None,
     *,
     plugins: Plugins | None = None,
     on_step: Callable[[Step], None] | None = None,
@@ -53,7 +45,8 @@ def compile(
     """The grammar after these passes: by default, in Chomsky normal form."""
     if not isinstance(grammar, Grammar):
         raise TypeError("expected a Grammar: call pcfgc.load or pcfgc.loads first")
-    for step in resolve_passes(passes, plugins):
+    grammar.refuse_model()
+    for step in cnf_passes(plugins) if passes is None else resolve_passes(passes, plugins):
         started = time.perf_counter()
         before, grammar = grammar, run_pass(step, grammar)
         if on_step:
@@ -69,21 +62,34 @@ def supply(
     on_step: Callable[[Step], None] | None = None,
 ) -> Grammar:
     """The grammar after just the passes that it takes to have these properties."""
-    wanted = set(needs)
-    if "cnf" in wanted:
-        wanted |= {"lifted", "binary", "epsilon_free", "unit_free"}
-    if unknown := wanted - {"cnf", *_SUPPLIERS}:
+    grammar.refuse_model()
+    wanted = {*needs, *(_CNF if "cnf" in needs else ())}
+    if unknown := wanted - {"cnf", *_SUPPLIED}:
         raise PcfgcError(f"no grammar has the property {min(unknown)!r}")
-    for need, name in _SUPPLIERS.items():
+    for need in _SUPPLIED:
         if need in wanted and need not in grammar.properties:
             plugins = plugins or Plugins()
-            grammar = compile(grammar, name, plugins=plugins, on_step=on_step)
+            grammar = compile(grammar, supplier(need, plugins), on_step=on_step)
     return grammar
+
+
+def supplier(need: Property, plugins: Plugins | None = None) -> type[Pass]:
+    """The first registered pass whose main promise is this property."""
+    for step in (plugins or Plugins()).passes:
+        if step.ensures[:1] == (need,):
+            return step
+    raise PcfgcError(f"no installed pass makes a grammar {need}")
+
+
+def cnf_passes(plugins: Plugins | None = None) -> list[Pass]:
+    """The passes that give Chomsky normal form, without useless rules."""
+    plugins = plugins or Plugins()
+    return [supplier(need, plugins)() for need in (*_CNF, "trim")]
 
 
 def was_supplied(stage: Grammar, need: Property) -> bool:
     """Whether a stage is the output of the pass that `supply` runs for this property."""
-    return isinstance(stage.origin, Derived) and stage.origin.made_by == _SUPPLIERS[need]
+    return isinstance(stage.origin, Derived) and stage.origin.made_by == supplier(need).name
 
 
 def resolve_passes(passes: Passes, plugins: Plugins | None = None) -> list[Pass]:
@@ -141,7 +147,7 @@ def _signed(result: Grammar, grammar: Grammar, step: Pass) -> Grammar:
     return grammar
 
 
-def _flaw_in_output(result: object, grammar: Grammar, proofread: bool) -> str | None:
+def _flaw_in_output(result: object, grammar: Grammar, verify_recipes: bool) -> str | None:
     if not isinstance(result, Grammar):
         return f"it is a {type(result).__name__}; return Rewrite.finish()"
     stages = result.stages
@@ -149,6 +155,6 @@ def _flaw_in_output(result: object, grammar: Grammar, proofread: bool) -> str | 
         return "it was not made from the pass's input by a Rewrite"
     for stage in stages[stages.index(grammar) + 1 :]:
         assert isinstance(stage.origin, Derived)
-        if flaw := find_flaw(stage) or (proofread and find_misspelling(stage, stage.origin)):
+        if flaw := find_flaw(stage) or (verify_recipes and find_misspelling(stage, stage.origin)):
             return flaw
     return None

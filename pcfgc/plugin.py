@@ -1,13 +1,25 @@
 """Everything that a plugin needs. docs/how-to/plugins.md shows how to use it."""
 
-from pcfgc.extension.backend import Backend, Best, Chart, Failure
+from pcfgc.extension.backend import Backend, Chart, Failure
 from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer
+from pcfgc.extension.frontends import Command, OutputFormat
 from pcfgc.extension.hookspecs import hookimpl
+from pcfgc.extension.models import Model, Training
+from pcfgc.extension.shortcuts import (
+    Abstaining,
+    Batching,
+    Best,
+    Bidding,
+    Counting,
+    Decoding,
+    Delegating,
+)
 from pcfgc.forest.lattice import Arc, Lattice
 from pcfgc.forest.packed import Forest, Item, Marginals, Way
 from pcfgc.ir.binary import BinaryView
 from pcfgc.ir.builder import GrammarBuilder
 from pcfgc.ir.grammar import Grammar, Reading
+from pcfgc.ir.models import ModelData
 from pcfgc.ir.origins import NOWHERE, Place, WeightMode
 from pcfgc.ir.properties import Property
 from pcfgc.ir.recipes import LEAF, NODE
@@ -17,6 +29,7 @@ from pcfgc.ir.unknown_words import with_fallback
 from pcfgc.ir.validity.errors import require_meaning
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
+from pcfgc.support.escaping import printable
 from pcfgc.support.files import composed, read_bytes, read_text
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.signatures import most_specific
@@ -28,11 +41,18 @@ __all__ = [
     "LEAF",
     "NODE",
     "NOWHERE",
+    "Abstaining",
     "Arc",
     "Backend",
+    "Batching",
     "Best",
     "BinaryView",
+    "Bidding",
     "Chart",
+    "Command",
+    "Counting",
+    "Decoding",
+    "Delegating",
     "Diagnostic",
     "Failure",
     "Forest",
@@ -46,6 +66,9 @@ __all__ = [
     "Lattice",
     "LimitError",
     "Marginals",
+    "Model",
+    "ModelData",
+    "OutputFormat",
     "Part",
     "Pass",
     "PcfgcError",
@@ -60,6 +83,7 @@ __all__ = [
     "Tag",
     "Tagger",
     "Tokenizer",
+    "Training",
     "Way",
     "WeightMode",
     "compile_pattern",
@@ -67,6 +91,7 @@ __all__ = [
     "fresh_name",
     "hookimpl",
     "most_specific",
+    "printable",
     "read_bytes",
     "read_text",
     "read_weight",

@@ -19,7 +19,7 @@ from pcfgc.cli.run.records import Guarded
 from pcfgc.corpus import lines
 from pcfgc.plugin import GrammarBuilder, Rewrite
 from pcfgc.render.answers import Query
-from pcfgc.render.records import write_brackets
+from pcfgc.render.output_formats import Brackets
 from pcfgc.support import memory
 
 resource = pytest.importorskip("resource")
@@ -71,7 +71,7 @@ def store_many_stages():
 
 def write_all_trees_for_a_cluster():
     parser, query = pcfgc.Parser(pcfgc.loads('S -> S S | re"x+"')), Query(k=None)
-    job = ParseJob(parser, query, "brackets", write_brackets, False, False, 1)
+    job = ParseJob(parser, query, Brackets(), 100)
     ((_, refusal),) = Guarded(job, None, True).each([lines.Line(1, ("x" * 5000 + " ") * 30)])
     raise pcfgc.LimitError(refusal)
 

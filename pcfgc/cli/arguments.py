@@ -1,12 +1,24 @@
-"""Arguments that are text, such as sentences, which may start with a dash."""
+"""What is read from the arguments before click sees them: plugin files, and text with a dash."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import click
 
+from pcfgc.extension.registry import Plugins
+
 _OPTION = re.compile(r"--?|-[A-Za-z]\S*|--[A-Za-z][\w-]*(=.*)?", re.DOTALL)
 _MARK = "\0"  # no real argument can hold it
+
+
+def plugins_of(ctx: click.Context, args: Sequence[str] = ()) -> Plugins:
+    """For the whole run, as plugins add commands and options. The first call's arguments count."""
+    if "plugins" not in ctx.meta:
+        words = [w for word in args for w in (word.split("=", 1) if word[:2] == "--" else [word])]
+        ctx.meta["plugins"] = Plugins(file for flag, file in pairwise(words) if flag == "--plugin")
+    plugins: Plugins = ctx.meta["plugins"]
+    return plugins
 
 
 class WithTextArguments(click.Command):

@@ -2,24 +2,26 @@
 
 import functools
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import attrs
 import click
 
 from pcfgc import limits
-from pcfgc.cli.arguments import WithTextArguments
+from pcfgc.cli.arguments import WithTextArguments, plugins_of
 from pcfgc.cli.report import warn_briefly
-from pcfgc.extension.registry import Plugins
+from pcfgc.extension.registry import Catalogue, Plugins
 from pcfgc.ir.grammar import Grammar
 from pcfgc.loading import load
+from pcfgc.parsing.auto import Auto
 from pcfgc.parsing.parser import Parser
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-_BACKEND_OPTION = "backend_option_"
+# Keys of click's `meta`.
+PLUGIN_OPTIONS = "plugin options"
+_PLUGIN_FLAGS = "plugin flags"
 
 
 def gathered(name: str, record: type, *parameters: Decorator) -> Decorator:
@@ -98,12 +100,7 @@ class ParserSettings:
     memory_limit: int | None
 
     def parser(self, source: GrammarFile, grammar: Grammar | None = None) -> Parser:
-        options = click.get_current_context().meta.get(_BACKEND_OPTION, {})
-        for name in options:
-            owners = [offer.name for offer in source.plugins.backends if name in offer.options()]
-            if self.backend.partition("(")[0].strip() not in owners:
-                flag = "--" + name.replace("_", "-")
-                raise click.UsageError(f"{flag} needs --backend {' or '.join(owners)}")
+        options: dict[str, Any] = options_for(self.backend, source.plugins.backends)
         return Parser(
             source.load() if grammar is None else grammar,
             self.backend,
@@ -127,7 +124,10 @@ parser_options = gathered(
     "settings",
     ParserSettings,
     click.option(
-        "--backend", default="auto", metavar="NAME", help="auto, cyk, earley, pruned-cyk, ..."
+        "--backend",
+        default=Auto.name,
+        metavar="NAME",
+        help=f"{', '.join(Plugins().backends.classes)}.",
     ),
     click.option(
         "--passes", default="", metavar="LIST", help="Passes to run before the backend's own."
@@ -139,35 +139,35 @@ parser_options = gathered(
 class WithBackendOptions(WithTextArguments):
     """A command that also takes the options that backends declare, such as `--beam`."""
 
+    kind = "backends"
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        split = [
-            part
-            for word in args
-            for part in (word.split("=", 1) if word.startswith("--") else [word])
-        ]
-        files = [file for flag, file in pairwise(split) if flag == "--plugin"]
         taken = {flag for parameter in self.params for flag in parameter.opts}
-        declared = ctx.meta[_BACKEND_OPTION + "flags"] = []
-        for backend in Plugins(files).backends:
-            for option in backend.options().values():
+        declared = ctx.meta[_PLUGIN_FLAGS] = []
+        for offer in plugins_of(ctx, args).catalogues[self.kind]:
+            for option in offer.options().values():
                 if (flag := "--" + option.name.replace("_", "-")) not in taken:
                     taken.add(flag)
-                    text = f"{backend.name}: {option.help} [default: {option.default}]"
-                    declared.append(
-                        click.Option(
-                            [flag],
-                            metavar="VALUE",
-                            help=text,
-                            expose_value=False,
-                            callback=_remember,
-                        )
-                    )
+                    text = f"{offer.name}: {option.help} [default: {option.default}]"
+                    settings = {"metavar": "VALUE", "expose_value": False, "callback": _remember}
+                    declared.append(click.Option([flag], help=text, **settings))  # type: ignore[arg-type]
         return super().parse_args(ctx, args)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [*super().get_params(ctx), *ctx.meta.get(_BACKEND_OPTION + "flags", ())]
+        return [*super().get_params(ctx), *ctx.meta.get(_PLUGIN_FLAGS, ())]
 
 
 def _remember(ctx: click.Context, parameter: click.Parameter, value: str | None) -> None:
     if value is not None:
-        ctx.meta.setdefault(_BACKEND_OPTION, {})[parameter.name] = value
+        ctx.meta.setdefault(PLUGIN_OPTIONS, {})[parameter.name] = value
+
+
+def options_for(chosen: str | None, catalogue: Catalogue[Any]) -> dict[str, str]:
+    """The values of the flags that plugins declared, all of which the chosen one must take."""
+    options: dict[str, str] = click.get_current_context().meta.get(PLUGIN_OPTIONS, {})
+    for name in options:
+        owners = [offer.name for offer in catalogue if name in offer.options()]
+        if (chosen or "").partition("(")[0].strip() not in owners:
+            flag = "--" + name.replace("_", "-")
+            raise click.UsageError(f"{flag} needs --{catalogue.kind} {' or '.join(owners)}")
+    return options

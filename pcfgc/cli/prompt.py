@@ -15,7 +15,7 @@ from pcfgc.cli.report import say
 from pcfgc.cli.run.signals import Terminated
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.symbols import Kind
-from pcfgc.parsing.parser import Parser
+from pcfgc.parsing.parser import Parser, engine_of
 
 Commands = Mapping[str, tuple[str, str]]
 """By name: what a command takes, and what it does."""
@@ -35,7 +35,9 @@ class WordsAndCommands(Completer):
         if line.startswith(":") and line == typed:
             offers = {f":{name}": does for name, (_, does) in self._commands.items()}
         elif line.startswith(":backend "):
-            offers = {backend.name: backend.summary() for backend in parser.plugins.backends}
+            offers = {
+                backend.name: backend.summary() for backend in engine_of(parser).plugins.backends
+            }
         else:
             offers = _words(parser.grammar)
         fitting = (offer for offer in offers if offer.lower().startswith(typed.lower()))

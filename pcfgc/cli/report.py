@@ -25,7 +25,7 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def report(diagnostics: Iterable[Diagnostic], everything: bool = False) -> None:
+def report_diagnostics(diagnostics: Iterable[Diagnostic], everything: bool = False) -> None:
     if text := render_diagnostics(diagnostics, wants_colour(sys.stderr), everything):
         click.echo(text, err=True)
 

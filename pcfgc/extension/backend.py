@@ -1,15 +1,14 @@
-"""The contract between the queries and the parsers."""
+"""The contract between the queries and the parsers. `shortcuts` has what is optional."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 
 from pcfgc import limits
-from pcfgc.arrays import Bools, Floats, Ints
+from pcfgc.arrays import Bools
 from pcfgc.extension.component import Component
 from pcfgc.forest.lattice import Lattice
 from pcfgc.forest.packed import Forest, Item, Marginals, Way
-from pcfgc.hypergraph import Count
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.properties import Property
 
@@ -20,18 +19,6 @@ class Failure(NamedTuple):
     position: int
     expected: list[int]
     could_end: bool
-
-
-class Best(NamedTuple):
-    """Sentence s has the log weight `scores[s]` by `strings[ends[s]:ends[s + 1]]`, or -inf by none.
-
-    A string is a rule, then the strings of its children from the last to the first. The string of
-    a leaf is `LEAF + arc`.
-    """
-
-    scores: Floats
-    strings: Ints
-    ends: Ints
 
 
 class Chart:
@@ -78,10 +65,6 @@ class Chart:
         """Expected uses of rules; inside and outside weights for at least the wanted symbols."""
         return self.forest().marginals()
 
-    def small_count(self) -> Count | None:
-        """The number of source derivations, if there is a quicker way to it than the forest."""
-        return None
-
     def exhaustive(self) -> "Chart":
         """The same chart with nothing pruned, for counting."""
         return self
@@ -90,41 +73,23 @@ class Chart:
         """Where a sentence without a parse went wrong, if the backend can tell."""
         return None
 
-    def cost(self, rival: float) -> float:
-        """For `auto`: rough seconds to fill this chart. Nothing above `rival` needs to be exact."""
-        return math.inf
-
 
 class Backend(Component):
-    """A parsing algorithm."""
+    """A parsing algorithm: it says what shape of grammar it needs, and makes charts."""
 
     needs: ClassVar[tuple[Property, ...]] = ()
     """What the pipeline must make of a grammar first."""
 
     exact: ClassVar[bool] = True
+    """False if it may miss the best tree."""
 
-    automatic: ClassVar[bool] = False
-    """Whether `auto` may pick it, by `Chart.cost`."""
+    bottom_up: ClassVar[bool] = False
+    """True if `Chart.items` also lists what is in no parse, so that `--chart` can draw it."""
 
     def prepare(self, grammar: Grammar) -> Any:
         """Whatever `chart` needs that is the same for every sentence."""
         return grammar
 
     def chart(self, prepared: Any, lattice: Lattice) -> Chart:
-        """Called from any thread."""
-        raise NotImplementedError
-
-    def least_cost(self, prepared: Any, length: int) -> float:
-        """For `auto`: against a lower bid than this, a sentence of that length is not bid for."""
-        return 0.0
-
-    def batch_costs(self, prepared: Any, memory_limit: int) -> Sequence[float]:
-        """Rough seconds for a sentence of 1, 2, ... tokens, as far as `best_of_each` takes them."""
-        return ()
-
-    def best_of_each(self, prepared: Any, lattice: Lattice, cuts: Ints, memory_limit: int) -> Best:
-        """For each sentence, the first derivation that its own chart would give.
-
-        The lattice holds them end to end: sentence s is from `cuts[s]` to `cuts[s + 1]`.
-        """
+        """The chart of one sentence. It is called from any thread."""
         raise NotImplementedError

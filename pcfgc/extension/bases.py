@@ -1,4 +1,4 @@
-"""The base classes of what plugins offer, other than backends."""
+"""The base classes of the plugins that read and rewrite: passes, formats, tokenizers, taggers."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -17,7 +17,10 @@ class Pass(Component):
     """A step from grammar to grammar, which builds its output with a `Rewrite`."""
 
     ensures: ClassVar[tuple[Property, ...]] = ()
-    """The properties that the output has. The pipeline checks them."""
+    """The properties that the output has. The pipeline checks them.
+
+    Where a property is needed, the pipeline runs the first registered pass that lists it first.
+    """
 
     keeps_weights: ClassVar[bool] = True
     """False if the pass changes the weight of some tree on purpose."""
@@ -50,6 +53,9 @@ class Format(Component):
 
     companions: ClassVar[tuple[str, ...]] = ()
     """The suffixes of the other files that `write` makes, to be checked before any work."""
+
+    stores_stages: ClassVar[bool] = False
+    """True if it keeps a grammar's source, passes and model, and not just its last rules."""
 
     def likeness(self, source: Source) -> float:
         """From 0 to 1, how much the content looks like this format."""

@@ -6,6 +6,8 @@ import pluggy
 
 from pcfgc.extension.backend import Backend
 from pcfgc.extension.bases import Format, Pass, Tagger, Tokenizer
+from pcfgc.extension.frontends import Command, OutputFormat
+from pcfgc.extension.models import Model
 
 hookspec = pluggy.HookspecMarker("pcfgc")
 hookimpl = pluggy.HookimplMarker("pcfgc")
@@ -38,4 +40,22 @@ def pcfgc_tokenizers() -> Iterable[type[Tokenizer]]:
 @hookspec
 def pcfgc_taggers() -> Iterable[type[Tagger]]:
     """Taggers, for `%tagger`."""
+    return ()
+
+
+@hookspec
+def pcfgc_output_formats() -> Iterable[type[OutputFormat]]:
+    """Formats for parses, for `parse --format`."""
+    return ()
+
+
+@hookspec
+def pcfgc_models() -> Iterable[type[Model]]:
+    """Models, for `induce --model`."""
+    return ()
+
+
+@hookspec
+def pcfgc_commands() -> Iterable[type[Command]]:
+    """Subcommands of `pcfgc`."""
     return ()

@@ -17,6 +17,8 @@ from pcfgc.extension import hookspecs
 from pcfgc.extension.backend import Backend
 from pcfgc.extension.bases import Format, Pass, Tagger, Tokenizer
 from pcfgc.extension.component import Component, parse_calls
+from pcfgc.extension.frontends import Command, OutputFormat
+from pcfgc.extension.models import Model
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.support.guard import note_input
 from pcfgc.support.spelling import nearest
@@ -24,7 +26,16 @@ from pcfgc.support.spelling import nearest
 Offer = TypeVar("Offer", bound=Component)
 Offers = list[tuple[str, object]]
 
-_KINDS = ("passes", "backends", "formats", "tokenizers", "taggers")
+_KINDS = (
+    "passes",
+    "backends",
+    "formats",
+    "tokenizers",
+    "taggers",
+    "output_formats",
+    "models",
+    "commands",
+)
 
 
 class Catalogue(Generic[Offer]):
@@ -68,6 +79,9 @@ class Plugins:
         self.formats = Catalogue("format", Format)
         self.tokenizers = Catalogue("tokenizer", Tokenizer)
         self.taggers = Catalogue("tagger", Tagger)
+        self.output_formats = Catalogue("output format", OutputFormat)
+        self.models = Catalogue("model", Model)
+        self.commands = Catalogue("command", Command)
         self.problems: list[str] = []
         for point, package in _entry_points():
             self._register(point.name, package, partial(_installed_offers, point))

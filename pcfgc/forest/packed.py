@@ -73,6 +73,8 @@ class Forest:
     parts: Ints
     sorted_by: tuple[float, Floats] | None = None
     """Where each node's ways come best first: the root's best weight, and each way's slack."""
+    factors: Floats | None = None
+    """For a model, which may split an item into several nodes: a log factor on each way."""
 
     @classmethod
     def of_ways(
@@ -104,6 +106,7 @@ class Forest:
         is_leaf = self.parts >= LEAF
         leaves = self.lattice.weights[self.parts[is_leaf] - LEAF]
         factors = sum_by(row_of(self.offsets)[is_leaf], leaves, len(self.offsets) - 1)
+        factors += 0.0 if self.factors is None else self.factors
         return Recipes(len(self.items), row_of(self.first), self.offsets, self.parts, factors)
 
     @property

@@ -21,6 +21,7 @@ class Pcfgc(Format):
     """A compiled grammar, stored with its source and origins."""
 
     extensions = (".pcfgc",)
+    stores_stages = True
 
     def likeness(self, source: Source) -> float:
         return float(source.data.startswith(MAGIC[:6]))

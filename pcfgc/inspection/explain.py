@@ -11,7 +11,7 @@ from pcfgc.inspection.equations import Arithmetic, Equation, SourceRule
 from pcfgc.inspection.targets import Targets, rules_like, rules_using
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.printer import write_symbol
-from pcfgc.pipeline import CNF_PASSES, Passes, compile
+from pcfgc.pipeline import Passes, cnf_passes, compile
 from pcfgc.support.diagnostics import PcfgcError, Span
 
 MOST_RULES = 20
@@ -69,7 +69,7 @@ def explain(
     What a later pass removed is explained as it last stood.
     """
     if passes is None:
-        passes = CNF_PASSES if grammar is grammar.source else ()
+        passes = cnf_passes(plugins) if grammar is grammar.source else ()
     compiled = compile(grammar, passes, plugins=plugins)
     explainer, targets = _Explainer(compiled), Targets(compiled)
     if symbols := targets.symbols(target := target.strip()):

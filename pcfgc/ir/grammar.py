@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of, take_rows
 from pcfgc.hypergraph import Count
 from pcfgc.ir.analysis import Analysis
+from pcfgc.ir.models import ModelData
 from pcfgc.ir.origins import Derived, Written
 from pcfgc.ir.properties import Properties
 from pcfgc.ir.symbols import Kind, Rule, Symbol
@@ -44,6 +45,8 @@ class Grammar:
     origin: Written | Derived
     scale: float = 0.0
     reading: Reading = Reading()
+    model: ModelData | None = None
+    """Set where these rules only prune the search of a richer model, which `Parser` then runs."""
 
     def __len__(self) -> int:
         return len(self.lhs)
@@ -164,6 +167,11 @@ class Grammar:
         origin = self.source.origin
         assert isinstance(origin, Written)
         return origin
+
+    def refuse_model(self, purpose: str = "this") -> None:
+        """Raises an error if this is a model, whose rules alone would give other answers."""
+        if self.model:
+            raise PcfgcError(f"{purpose} needs a grammar, not a {self.model.kind} model")
 
     def span_of(self, symbol: int) -> Span | None:
         """Where the source first defines a symbol or, failing that, first mentions it."""

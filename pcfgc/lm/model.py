@@ -58,6 +58,7 @@ class LanguageModel:
     ) -> None:
         if not isinstance(grammar, Grammar):
             raise TypeError("LanguageModel takes a Grammar: call pcfgc.load or pcfgc.loads first")
+        grammar.refuse_model("a language model")
         self.grammar = grammar = grammar.meant  # removing ε blurs a critical mass of exactly 1
         self.plugins = plugins or Plugins()
         self.scanner = TapeScanner(grammar, self.plugins)

@@ -18,9 +18,11 @@ from pcfgc.ir.grammar import Grammar, Reading
 from pcfgc.ir.origins import Written
 from pcfgc.ir.recipes import LEAF, Ranked
 from pcfgc.ir.symbols import Kind, Symbol
-from pcfgc.parsing.parser import Parser
+from pcfgc.parsing.auto import Auto
+from pcfgc.parsing.engine import Engine
 from pcfgc.parsing.queries.kbest import Derivations
-from pcfgc.parsing.result import Result
+from pcfgc.parsing.result import Result, sentence_of
+from pcfgc.parsing.sentence import Sentence
 from pcfgc.parsing.weight_bounds import largest, swing
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.support.diagnostics import LimitError
@@ -46,20 +48,21 @@ def partial_parse(result: Result) -> Partial | None:
         return Partial(result.best.tree, result.best.logprob)
     if not result.tokens:
         return None
-    if result.parser not in _GLUES:
-        _GLUES[result.parser] = _Glue(result.parser)
+    sentence = sentence_of(result)
+    if sentence.engine not in _GLUES:
+        _GLUES[sentence.engine] = _Glue(sentence.engine)
     try:
-        return _GLUES[result.parser].parse(result)
+        return _GLUES[sentence.engine].parse(sentence)
     except LimitError:
         return None
 
 
 class _Glue:
-    """Holds nothing that refers to the parser, which would keep it alive."""
+    """Holds nothing that refers to the engine, which would keep it alive."""
 
-    def __init__(self, parser: Parser) -> None:
+    def __init__(self, engine: Engine) -> None:
         # Passes that keep weights change no answer, and may fold a constituent away.
-        base = supply(parser.compiled.meant, set(CHART_NEEDS) - {"unit_acyclic"}, parser.plugins)
+        base = supply(engine.compiled.meant, set(CHART_NEEDS) - {"unit_acyclic"}, engine.plugins)
         self._weights, self._derivations = base.best_weights, Derivations(base)
 
         heads = distinct(base.lhs[base.arity > 0]).tolist()
@@ -73,14 +76,16 @@ class _Glue:
         rules += [(row, [row, piece], 0.0), (row, [piece], 0.0)]
         glued = evolve(_as_source(base).extended(symbols, rules), start=row)
         self._is_piece = glued.lhs == piece
-        backend = parser.backend if parser.backend.exact else "auto"
-        own = Parser(glued, backend, plugins=parser.plugins, memory_limit=parser.memory_limit)
-        self._swing = swing(supply(own.compiled, CHART_NEEDS, parser.plugins))
+        backend = engine.backend if engine.backend.exact else Auto()
+        own = engine.sibling(glued, backend, ())
+        self._swing = swing(supply(own.compiled, CHART_NEEDS, engine.plugins))
         self._priced = 0.0, own
 
-    def parse(self, result: Result) -> Partial:
-        lattice, rules = self._with_bare_tokens(result), len(self._weights)
-        string = self._parser_for(lattice).parse_lattice(lattice).k_best(1)[0].derivation
+    def parse(self, sentence: Sentence) -> Partial:
+        lattice, rules = self._with_bare_tokens(sentence), len(self._weights)
+        string = (
+            Result(Sentence.of_lattice(self._engine_for(lattice), lattice)).k_best(1)[0].derivation
+        )
         is_leaf, is_own = string >= LEAF, string < rules
         logprob = (
             self._weights[string[is_own]].sum() + lattice.weights[string[is_leaf] - LEAF].sum()
@@ -89,7 +94,7 @@ class _Glue:
         parts = (part[(part < rules) | (part >= LEAF)] for part in np.split(string, between))
         strings = [self._in_source(part) for part in parts if len(part)]
         ends = np.cumsum([0, *map(len, strings)])
-        pieces = result.parser.tree_maker.trees(
+        pieces = sentence.engine.tree_maker.trees(
             np.concatenate(strings), ends, lattice.terminals, lattice.texts
         )
         return Partial(Tree(ROOT_LABEL, tuple(pieces)), float(logprob))
@@ -99,28 +104,28 @@ class _Glue:
         forest = Ranked(ints([0, 1]), ints([0]), np.zeros(1), ints([0, len(string)]), string)
         return next(self._derivations.batches(forest, len(string), 1)).strings
 
-    def _with_bare_tokens(self, result: Result) -> Lattice:
-        arcs = result.lattice.arcs
+    def _with_bare_tokens(self, sentence: Sentence) -> Lattice:
+        arcs = sentence.lattice.arcs
         named = {a.start for a in arcs if a.end == a.start + 1 and self._is_constituent[a.terminal]}
         bare = (
             Arc(place, place + 1, self._bare, 0.0, word)
-            for place, word in enumerate(result.tokens)
+            for place, word in enumerate(sentence.tokens)
             if place not in named
         )
-        return Lattice.of_arcs(len(result.tokens), [*arcs, *bare])
+        return Lattice.of_arcs(len(sentence.tokens), [*arcs, *bare])
 
-    def _parser_for(self, lattice: Lattice) -> Parser:
-        """A parser in which a piece costs more than any weight in this lattice can make up for."""
-        price, parser = self._priced
+    def _engine_for(self, lattice: Lattice) -> Engine:
+        """An engine in which a piece costs more than any weight in this lattice can make up for."""
+        price, engine = self._priced
         each = 2 * (self._swing + largest(lattice.weights) + 1)
         if price < each * lattice.length:
             price = 2 * each * max(lattice.length, _USUAL_LENGTH)
-            parser = parser.with_weights(np.where(self._is_piece, -price, parser.grammar.weights))
-            self._priced = price, parser
-        return parser
+            engine = engine.with_weights(np.where(self._is_piece, -price, engine.grammar.weights))
+            self._priced = price, engine
+        return engine
 
 
-_GLUES: WeakKeyDictionary[Parser, _Glue] = WeakKeyDictionary()
+_GLUES: WeakKeyDictionary[Engine, _Glue] = WeakKeyDictionary()
 
 
 def _as_source(grammar: Grammar) -> Grammar:

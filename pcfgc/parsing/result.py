@@ -1,72 +1,39 @@
 """The answers about one sentence, each computed when first asked for."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints
+from pcfgc.arrays import Floats
 from pcfgc.extension.backend import Chart, Failure
-from pcfgc.forest.lattice import Lattice
 from pcfgc.hypergraph import Count
-from pcfgc.parsing.auto import cheapest
-from pcfgc.parsing.queries.batched import batch_cost, find_best
+from pcfgc.parsing.queries.batched import UNSETTLED, Outcome, best_alone
 from pcfgc.parsing.queries.counting import count_derivations
 from pcfgc.parsing.queries.parses import Parse, ranked_parses
-from pcfgc.parsing.scanner import Token, words_of
+from pcfgc.parsing.sentence import Sentence
 from pcfgc.support.bulk import collector_paused, records
 from pcfgc.support.diagnostics import LimitError, PcfgcError
+from pcfgc.support.lazy import lazy
 from pcfgc.support.memory import memory_budget
 from pcfgc.trees.tree import Constituent, Tree
 
-if TYPE_CHECKING:
-    from pcfgc.parsing.parser import Parser
-
-Value = TypeVar("Value")
 Posteriors = dict[tuple[str, int, int], float]
 """By label, start and end."""
 
 _BYTES_A_POSTERIOR = 300
 
 
-class _lazy(Generic[Value]):
-    """`functools.cached_property` without the lock that, in Python 3.11, all instances share."""
-
-    def __init__(self, compute: Callable[["Result"], Value]) -> None:
-        self._compute = compute
-        self.__doc__ = compute.__doc__
-
-    @overload
-    def __get__(self, result: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, result: "Result", owner: type) -> Value: ...
-    def __get__(self, result: "Result | None", owner: type) -> Value | Self:
-        if result is None:
-            return self
-        value = vars(result)[self._compute.__name__] = self._compute(result)
-        return value
-
-
 class Result:
-    """Where a sentence is past a limit, `best` is None and the other answers raise LimitError."""
+    """What a `Parser` gives for one sentence. Each answer is computed when first asked for.
 
-    def __init__(
-        self,
-        parser: "Parser",
-        tokens: Sequence[Token],
-        lattice: Lattice | None = None,
-        jobs: int = 1,
-    ) -> None:
-        self.parser = parser
-        self.tokens = words_of(tokens)
-        self._given = tokens
-        self._jobs = jobs
-        self.refusal: LimitError | None = None
-        self.is_plain = lattice is None and parser.scanner.is_plain and self.tokens == tokens
-        """Whether its lattice is just its words, whatever stands beside them."""
-        if lattice is not None:
-            self.lattice = lattice
+    Where a sentence is past a limit, `best` is None and the other answers raise a `LimitError`.
+    """
+
+    def __init__(self, sentence: Sentence, best: Outcome = UNSETTLED) -> None:
+        self._sentence = sentence
+        self._best = best
+        self.tokens = sentence.tokens
+        """The sentence's words."""
 
     def __repr__(self) -> str:
         return f"<Result {self.best or self.error}>"
@@ -76,17 +43,10 @@ class Result:
 
         return result_html(self)
 
-    @_lazy
-    def lattice(self) -> Lattice:
-        return self.parser.scanner.lattice(self._given)
-
-    @_lazy
-    def _charts(self) -> list[Chart]:
-        return self.parser.charts(self.lattice, self._jobs)
-
-    @_lazy
+    @property
     def chart(self) -> Chart:
-        return cheapest(self._charts)
+        """The backend's chart, which a notebook shows as a triangle."""
+        return self._sentence.chart
 
     @property
     def backend(self) -> str:
@@ -95,88 +55,67 @@ class Result:
 
     @property
     def exact(self) -> bool:
-        return self.parser.backend.exact
+        """False if the backend may have missed the best tree."""
+        return self._sentence.engine.backend.exact
 
-    @_lazy
+    @property
     def best(self) -> Parse | None:
-        try:
-            if batch_cost(self) < math.inf:
-                find_best([self])
-            return vars(self)["best"] if "best" in vars(self) else next(self._parses(1), None)
-        except LimitError as error:
-            self.refusal = error
-            return None
+        """The derivation with the greatest weight: the Viterbi parse."""
+        if self._best is UNSETTLED:
+            self._best = best_alone(self._sentence)
+        return self._best if isinstance(self._best, Parse) else None
 
     def k_best(self, k: int) -> list[Parse]:
         """The k best derivations, or all if there are fewer; best first."""
         if k < 0:
             raise PcfgcError(f"k must not be negative, and is {k}")
         if k > 1:
-            parses = list(self._parses(k))
-            self.best = parses[0] if parses else None
+            parses = list(self._sentence.parses(k))
+            self._best = parses[0] if parses else None
             return parses
-        if k and not self.best and self.refusal:
-            raise self.refusal
-        return [self.best] if k and self.best else []
+        best = self.best if k else None
+        if k and isinstance(self._best, LimitError):
+            raise self._best
+        return [best] if best else []
 
     def parses(self) -> Iterator[Parse]:
         """Every derivation, best first, as it is asked for. There may be no end: see `count`."""
-        return self._parses(None)
+        return self._sentence.parses(None)
 
     def rerank(self, score: Callable[[Parse], float], k: int = 50) -> list[Parse]:
         """The k best derivations, reordered by the caller's score, highest first."""
         return sorted(self.k_best(k), key=score, reverse=True)
 
-    def _parses(self, k: int | None) -> Iterator[Parse]:
-        yield from ranked_parses(self.parser, self.chart.forest(k), k)
-
-    @_lazy
+    @lazy
     def inside(self) -> float:
         """The log of the sum over all derivations; `-math.inf` where there is none."""
-        return self.chart.total() + self.parser.compiled.scale
+        return self.chart.total() + self._sentence.engine.compiled.scale
 
-    @_lazy
+    @lazy
     def count(self) -> Count:
         """The number of derivations: an exact integer, or `math.inf`."""
+        own = self._sentence
         return count_derivations(
-            self.chart.exhaustive(), lambda: self.parser.automatic.charts(self.lattice, self._jobs)
+            own.chart.exhaustive(), lambda: own.engine.automatic.charts(own.lattice, own.jobs)
         )
 
-    def rule_uses(self) -> Floats:
-        """Expected uses of each rule of `parser.compiled`. Sum these, then call `source_uses`."""
-        marginals = self.chart.marginals()
-        self.inside = marginals.total + self.parser.compiled.scale
-        return marginals.rule_uses
-
-    @_lazy
+    @lazy
     def expected_counts(self) -> Floats:
         """How often each source rule is used, on average over the sentence's derivations."""
-        return self.parser.compiled.source_uses(self.rule_uses())[: self.parser.source_rules]
+        return self._sentence.source_uses(self._sentence.rule_uses()[1])
 
-    @_lazy
-    def span_table(self) -> tuple[list[str], Ints, Floats]:
-        """`posteriors` as arrays: labels, rows of (label, start, end), and their probabilities."""
-        parser = self.parser.for_spans
-        chart = (
-            self.chart
-            if parser is self.parser
-            else cheapest(parser.charts(self.lattice, self._jobs))
-        )
-        return (
-            parser.spans.labels,
-            *parser.spans.probabilities(chart.marginals(parser.spans.wanted)),
-        )
-
-    @_lazy
+    @lazy
     def posteriors(self) -> Posteriors:
         """For each label and non-empty span, the probability that the tree has such a node."""
         return self.posteriors_above(0.0)
 
     def posteriors_above(self, floor: float) -> Posteriors:
         """Those of at least this probability. A treebank grammar has far more of less than 1e-4."""
-        labels, rows, chances = self.span_table
+        labels, rows, chances = self._sentence.span_table
         rows, chances = rows[chances >= floor], chances[chances >= floor]
-        if len(rows) * _BYTES_A_POSTERIOR > (limit := memory_budget(self.parser.memory_limit)):
+        if len(rows) * _BYTES_A_POSTERIOR > (
+            limit := memory_budget(self._sentence.engine.memory_limit)
+        ):
             raise LimitError(
                 f"{len(rows):,} posteriors are past the memory limit of {limit >> 20:,} MiB; "
                 "ask for those above a floor"
@@ -190,29 +129,40 @@ class Result:
     def mbr(self, penalty: float = 0.4) -> Tree | None:
         """The tree with the most expected correct brackets, less `penalty` for each it holds.
 
-        It need not be a derivation of the grammar, and has no empty constituents.
+        It need not be a derivation of the grammar, and has no empty constituents. A model may
+        have a decoding of its own.
         """
         from pcfgc.parsing.queries.mbr import decode_mbr
 
-        return decode_mbr(self, penalty)
+        if hasattr(self.chart, "decode"):
+            parses = ranked_parses(self._sentence.engine, self.chart.decode(), 1)
+            return next((parse.tree for parse in parses), None)
+        return decode_mbr(self._sentence, lambda: self.k_best(1), penalty)
 
-    @_lazy
+    @lazy
     def failure(self) -> Failure | None:
         """Where a sentence without a parse went wrong, if the backend can tell."""
-        return None if self.best else next(filter(None, (c.failure() for c in self._charts)), None)
+        failures = (chart.failure() for chart in self._sentence.charts)
+        return None if self.best else next(filter(None, failures), None)
 
-    @_lazy
+    @lazy
     def error(self) -> str | None:
         """Why there is no parse."""
         if self.best:
             return None
-        if self.refusal:
-            return str(self.refusal)
-        if unread := self.parser.scanner.unread(self._given, self.lattice):
+        if isinstance(self._best, LimitError):
+            return str(self._best)
+        sentence, engine = self._sentence, self._sentence.engine
+        if unread := engine.scanner.unread(sentence.given, sentence.lattice):
             return unread
         from pcfgc.parsing.queries.failures import describe_failure
 
         try:
-            return describe_failure(self.failure, self.tokens, self.parser.compiled)
+            return describe_failure(self.failure, self.tokens, engine.compiled)
         except LimitError:
-            return describe_failure(None, self.tokens, self.parser.compiled)
+            return describe_failure(None, self.tokens, engine.compiled)
+
+
+def sentence_of(result: Result) -> Sentence:
+    """For the rest of pcfgc. It is not part of the public API."""
+    return result._sentence

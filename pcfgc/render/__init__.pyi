@@ -1,5 +1,13 @@
 from . import diagnostics as diagnostics
+from . import dot as dot
+from . import latex as latex
+from . import page as page
 from . import passes as passes
+from . import records as records
+from . import svg as svg
+from . import terminal as terminal
+from .answers import Answer as Answer
+from .answers import Layout as Layout
 from .answers import Query as Query
 from .chart import CykChart as CykChart
 from .documents import render as render

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 from attrs import define, frozen
 
 from pcfgc.hypergraph import Count
-from pcfgc.parsing.result import Posteriors, Result
+from pcfgc.ir.grammar import Grammar
+from pcfgc.parsing.result import Posteriors, Result, sentence_of
 from pcfgc.support.diagnostics import LimitError, PcfgcError
 from pcfgc.support.weight_text import write_weight
 from pcfgc.trees.tree import Tree
@@ -30,6 +31,15 @@ class Scored(NamedTuple):
 
     tree: Tree
     logprob: float | None
+
+
+class Layout(NamedTuple):
+    """What an output format may need besides the answers."""
+
+    grammar: Grammar
+    """As compiled for the backend."""
+    width: int
+    """In characters."""
 
 
 @frozen(kw_only=True)
@@ -107,7 +117,7 @@ class Query:
 
 def _expected_counts(result: Result) -> dict[str, float]:
     """By rule as the DSL writes it, for the rules that some derivation uses."""
-    source, counts = result.parser.grammar.source, result.expected_counts
+    source, counts = sentence_of(result).engine.grammar.source, result.expected_counts
     return {source.show(rule): float(counts[rule.id]) for rule in source.select(counts > 0)}
 
 

@@ -4,7 +4,7 @@ import heapq
 from typing import NamedTuple
 
 from pcfgc.forest.packed import Item
-from pcfgc.parsing.result import Result
+from pcfgc.parsing.result import Result, sentence_of
 from pcfgc.render.chart_parser import ChartParser
 from pcfgc.render.terminal import WIDTH
 from pcfgc.render.triangle import Column, draw_triangle
@@ -47,14 +47,15 @@ class CykChart:
         if len(result.tokens) > MOST_TOKENS:
             raise LimitError(f"a chart is drawn for at most {MOST_TOKENS} tokens")
         self.tokens, self._draws_hidden = result.tokens, symbols
-        self._parser = ChartParser.of(result.parser)
+        self._parser = ChartParser.of(sentence_of(result).engine)
         cell_count = len(result.tokens) * (len(result.tokens) + 1) // 2
         if cell_count * self._parser.nonterminals > MOST_PLACES:
             raise LimitError(f"a chart is drawn for at most {MOST_PLACES:,} cells times symbols")
-        (self._chart,) = self._parser.parser.charts(result.lattice)
+        lattice = sentence_of(result).lattice
+        (self._chart,) = self._parser.engine.charts(lattice)
         self.grammar, items = self._chart.grammar, self._chart.items()
         self._weights = dict(items) | {
-            Item(arc.terminal, arc.start, arc.end): arc.weight for arc in result.lattice.arcs
+            Item(arc.terminal, arc.start, arc.end): arc.weight for arc in lattice.arcs
         }
         keys = [
             (symbol.name if symbols or symbol.hidden else symbol.label, symbol.hidden)

@@ -8,7 +8,7 @@ _Key = tuple[str, int, int]
 
 
 def differing_nodes(tree: Tree, other: Tree) -> set[int]:
-    """The nodes whose symbol and span `other` lacks, numbered as by `layout.Nodes`."""
+    """The nodes whose symbol and span `other` lacks, numbered as by `layout.Drawing`."""
     spare, differing = Counter(key for _, key in _nodes(other)), set()
     for number, key in _nodes(tree):
         spare[key] -= 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.layout import NODE, Nodes
+from pcfgc.render.layout import NODE, Drawing
 from pcfgc.support.escaping import one_line
 
 HEADER = """digraph parses {
@@ -21,7 +21,7 @@ _WORD = ', fontcolor="#175cd3"'
 def write_dot(answer: Answer) -> Iterator[str]:
     name, rank = f"s{answer.number}", 0
     for rank, (tree, caption) in enumerate(answer.captioned(), 1):
-        texts, kinds, _, children = Nodes.of(tree)
+        texts, kinds, _, children = Drawing.of(tree)
         prefix = f"{name}t{rank}n"
         lines = [
             f'{prefix}{node} [label="{_escape(text)}"{_WORD if kind != NODE else ""}]'

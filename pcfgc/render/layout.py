@@ -9,7 +9,7 @@ from pcfgc.trees.tree import Tree
 NODE, WORD, EMPTY = range(3)
 
 
-class Nodes(NamedTuple):
+class Drawing(NamedTuple):
     """A tree in preorder. A constituent without children gets one, ε."""
 
     texts: list[str]
@@ -18,22 +18,28 @@ class Nodes(NamedTuple):
     children: list[list[int]]
 
     @classmethod
-    def of(cls, tree: Tree) -> "Nodes":
+    def of(cls, tree: Tree) -> "Drawing":
         texts, kinds, depths, children = nodes = cls([], [], [], [])
-        pending: list[tuple[Tree | str | None, list[int], int]] = [(tree, [], 0)]
-        while pending:
-            node, siblings, depth = pending.pop()
-            siblings.append(len(texts))
-            depths.append(depth)
+        opened: list[int] = []
+
+        def add(text: str, kind: int) -> None:
+            if opened:
+                children[opened[-1]].append(len(texts))
+            texts.append(one_line(text))
+            kinds.append(kind)
+            depths.append(len(opened))
             children.append([])
-            if isinstance(node, Tree):
-                texts.append(one_line(node.label))
-                kinds.append(NODE)
-                for child in node.children[::-1] or (None,):
-                    pending.append((child, children[-1], depth + 1))
+
+        for event in tree.events():
+            if isinstance(event, Tree):
+                add(event.label, NODE)
+                opened.append(len(texts) - 1)
+                if not event.children:
+                    add("ε", EMPTY)
+            elif event is None:
+                opened.pop()
             else:
-                texts.append("ε" if node is None else one_line(node))
-                kinds.append(EMPTY if node is None else WORD)
+                add(event, WORD)
         return nodes
 
     def place(self, measure: Callable[[str], int], gap: int) -> tuple[list[int], int]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.layout import NODE, Nodes, text_width
+from pcfgc.render.layout import NODE, Drawing, text_width
 from pcfgc.support.escaping import escape_markup
 from pcfgc.trees.tree import Tree
 
@@ -20,8 +20,8 @@ _NARROW, _BROAD = "iljtfrI.,:;'|!()[] ", "mwMW@%&"
 
 
 def tree_svg(tree: Tree, marked: Collection[int] = ()) -> str:
-    """A picture on one line. `marked` are the nodes to highlight, numbered as by `Nodes`."""
-    return _figure(*_tree(Nodes.of(tree), marked))
+    """A picture on one line. `marked` are the nodes to highlight, numbered as by `Drawing`."""
+    return _figure(*_tree(Drawing.of(tree), marked))
 
 
 def write_svg(answer: Answer) -> Iterator[str]:
@@ -65,7 +65,7 @@ def _figure(width: int, height: int, content: str) -> str:
     )
 
 
-def _tree(nodes: Nodes, marked: Collection[int]) -> tuple[int, int, str]:
+def _tree(nodes: Drawing, marked: Collection[int]) -> tuple[int, int, str]:
     """Words share the last row, and hang from their places in the tree by dotted lines."""
     texts, kinds, depths, children = nodes
     centres, width = nodes.place(_measure, _GAP)

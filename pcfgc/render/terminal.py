@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.layout import NODE, Nodes, text_width
+from pcfgc.render.layout import NODE, Drawing, text_width
 from pcfgc.support.escaping import one_line, printable
 from pcfgc.trees.tree import Tree
 
@@ -19,7 +19,7 @@ def draw_tree(tree: Tree, width: int = WIDTH) -> str:
     """From the top down if that fits in `width` columns, and otherwise from left to right."""
     if is_too_large(tree):
         return printable(str(tree))
-    nodes = Nodes.of(tree)
+    nodes = Drawing.of(tree)
     leaves = [text for text, kind in zip(nodes.texts, nodes.kinds, strict=True) if kind != NODE]
     if text_width((" " * _GAP).join(leaves)) <= width:
         centres, needed = nodes.place(lambda text: text_width(text) or 1, _GAP)
@@ -49,7 +49,7 @@ def is_too_large(tree: Tree) -> bool:
     return False
 
 
-def _top_down(nodes: Nodes, centres: list[int]) -> Iterator[str]:
+def _top_down(nodes: Drawing, centres: list[int]) -> Iterator[str]:
     """A row of labels and a row of branches for each level, with all words on the last row."""
 
     def label(node: int) -> tuple[int, str]:
@@ -82,7 +82,7 @@ def _row(pieces: list[tuple[int, str]]) -> str:
     return row
 
 
-def _sideways(nodes: Nodes, width: int) -> Iterator[str]:
+def _sideways(nodes: Drawing, width: int) -> Iterator[str]:
     """A line for each word. A subtree that would pass the margin is numbered, and follows."""
     texts, _, _, children = nodes
     sizes = list(map(text_width, texts))

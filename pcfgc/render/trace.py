@@ -17,7 +17,7 @@ from pcfgc.forest.lattice import Arc, Lattice
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.printer import write_symbol
 from pcfgc.ir.symbols import Kind, Rule, Symbol
-from pcfgc.parsing.result import Result
+from pcfgc.parsing.result import Result, sentence_of
 from pcfgc.render.layout import padded, text_width
 from pcfgc.support.diagnostics import LimitError
 from pcfgc.support.escaping import one_line
@@ -83,9 +83,10 @@ def earley_trace(result: Result) -> Trace:
     """Earley's sets for a sentence, parsed or not. Raises a LimitError if they are too large."""
     if len(result.tokens) > MOST_TOKENS:
         raise LimitError(f"a trace is limited to {MOST_TOKENS} tokens")
-    grammar = result.parser.grammar.source
+    sentence = sentence_of(result)
+    grammar = sentence.engine.grammar.source
     rules = _RULES.get(grammar) or _RULES.setdefault(grammar, _Rules(grammar))
-    return Trace(result.tokens, _Earley(rules, result.lattice).run())
+    return Trace(result.tokens, _Earley(rules, sentence.lattice).run())
 
 
 def show_symbol(symbol: Symbol) -> str:

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from pcfgc.forest.lattice import Lattice
 from pcfgc.ir.recipes import LEAF
-from pcfgc.parsing.parser import Parser, Sentence
-from pcfgc.parsing.result import Result
+from pcfgc.parsing.engine import Engine
+from pcfgc.parsing.parser import Parser, engine_of
+from pcfgc.parsing.result import Result, sentence_of
 from pcfgc.parsing.scanner import Tagged, Token
+from pcfgc.parsing.sentence import Text
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.repair.correction import Correction, Edit
 from pcfgc.repair.cover import Cover
@@ -38,15 +40,16 @@ class Corrector:
     def __init__(self, parser: Parser) -> None:
         if not isinstance(parser, Parser):
             raise TypeError("Corrector takes a Parser: call pcfgc.Parser(grammar) first")
+        parser.grammar.refuse_model("correcting")
         self.parser = parser
-        self._covers: dict[Parser, Cover] = {}  # tagged tokens have a parser of their own
+        self._covers: dict[Engine, Cover] = {}  # tagged tokens have an engine of their own
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Corrector, (self.parser,)
 
-    def correct(self, sentence: Sentence) -> Correction:
+    def correct(self, sentence: Text) -> Correction:
         """A sentence is text or tokens, as for `Parser.parse`. Past a limit, `error` is set."""
-        text, tokenize = None, self.parser.scanner.tokenize
+        text, tokenize = None, engine_of(self.parser).scanner.tokenize
         if isinstance(sentence, str):
             sentence = tokenize(text := composed(sentence))
         tokens = [composed(t) if isinstance(t, str) else Tagged(*t) for t in sentence]
@@ -70,14 +73,19 @@ class Corrector:
         not last may do better.
         """
         slots = [Slot(token, place) for place, token in enumerate(typed.tokens)]
-        first = self._search(slots, result.lattice, result.parser)
+        first = self._search(slots, sentence_of(result).lattice, sentence_of(result).engine)
         repair = self._settle(typed, first)
         if len(repair.edits) > len(list(typed.edits(first, first))):
             lasting = _lasting(
-                result.lattice, slots, first, self.parser.parse(_tokens(first)).lattice
+                sentence_of(result).lattice,
+                slots,
+                first,
+                sentence_of(self.parser.parse(_tokens(first))).lattice,
             )
             with suppress(_NoRepair):
-                other = self._settle(typed, self._search(slots, lasting, result.parser))
+                other = self._settle(
+                    typed, self._search(slots, lasting, sentence_of(result).engine)
+                )
                 return min(repair, other, key=lambda each: len(each.edits))
         return repair
 
@@ -85,27 +93,27 @@ class Corrector:
         """Give a repair its capitals, and see that it parses."""
         for _ in range(_ROUNDS):
             result = self.parser.parse(_tokens(slots))
-            cased = typed.recase(slots, partial(_is_lower, self._cover(result.parser)))
+            cased = typed.recase(slots, partial(_is_lower, self._cover(sentence_of(result).engine)))
             if cased != slots and _agrees(other := self.parser.parse(_tokens(cased)), result):
                 return _Repair(tuple(typed.edits(slots, cased)), cased, other)
             if _parses(result):
                 return _Repair(tuple(typed.edits(slots, slots)), slots, result)
-            slots = self._search(slots, result.lattice, result.parser)
+            slots = self._search(slots, sentence_of(result).lattice, sentence_of(result).engine)
         raise _NoRepair(f"the grammar's taggers rejected {_ROUNDS} repairs in a row")
 
-    def _search(self, slots: list[Slot], lattice: Lattice, parser: Parser) -> list[Slot]:
-        cover = self._cover(parser)
-        require_room(cover, len(slots), memory_budget(parser.memory_limit))
+    def _search(self, slots: list[Slot], lattice: Lattice, engine: Engine) -> list[Slot]:
+        cover = self._cover(engine)
+        require_room(cover, len(slots), memory_budget(engine.memory_limit))
         found = Search(cover, _tokens(slots), lattice).best()
         if found is None:
             raise _NoRepair("a repair needs a word of a class or pattern for which none is known")
         return [Slot(token, None if at is None else slots[at].origin) for token, at in found]
 
-    def _cover(self, parser: Parser) -> Cover:
-        if parser not in self._covers:
-            grammar = supply(parser.compiled, CHART_NEEDS, parser.plugins)
-            self._covers[parser] = Cover(grammar, parser.scanner)
-        return self._covers[parser]
+    def _cover(self, engine: Engine) -> Cover:
+        if engine not in self._covers:
+            grammar = supply(engine.compiled, CHART_NEEDS, engine.plugins)
+            self._covers[engine] = Cover(grammar, engine.scanner)
+        return self._covers[engine]
 
 
 def _correction(typed: Typed, edits: tuple[Edit, ...], repaired: str, result: Result) -> Correction:
@@ -145,8 +153,8 @@ def _agrees(cased: Result, plain: Result) -> bool:
     if not (cased.best and plain.best):
         return cased.best is not None
     leaves = plain.best.derivation[plain.best.derivation >= LEAF] - LEAF
-    used = {plain.lattice.arcs[leaf][:3] for leaf in leaves.tolist()}
-    is_alike = used <= {arc[:3] for arc in cased.lattice.arcs}
+    used = {sentence_of(plain).lattice.arcs[leaf][:3] for leaf in leaves.tolist()}
+    is_alike = used <= {arc[:3] for arc in sentence_of(cased).lattice.arcs}
     return is_alike or (
-        bool(plain.parser.scanner.taggers) and cased.best.logprob > plain.best.logprob
+        bool(sentence_of(plain).engine.scanner.taggers) and cased.best.logprob > plain.best.logprob
     )

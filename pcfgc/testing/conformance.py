@@ -14,8 +14,8 @@ from pcfgc.extension.registry import Plugins
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.recipes import LEAF
 from pcfgc.ir.symbols import Kind
-from pcfgc.parsing.parser import Parser
-from pcfgc.parsing.result import Result
+from pcfgc.parsing.parser import Parser, engine_of
+from pcfgc.parsing.result import Result, sentence_of
 from pcfgc.pipeline import compile, resolve_passes
 from pcfgc.support.diagnostics import PluginError
 from pcfgc.testing.grammars import random_grammar, random_lattice, random_sentences
@@ -84,7 +84,9 @@ def check_parser(
         rng, place = random.Random(seed), ""
         try:
             parser = make(grammar, rng)
-            made_by = (getattr(stage.origin, "made_by", "") for stage in parser.compiled.stages)
+            made_by = (
+                getattr(stage.origin, "made_by", "") for stage in engine_of(parser).compiled.stages
+            )
             passes = f"passes {','.join(filter(None, made_by)) or 'none'}"
             for name, result in _inputs(parser, grammar, seed):
                 place = f"{passes}; {name}"
@@ -109,14 +111,15 @@ def _inputs(parser: Parser, grammar: Grammar, seed: int) -> Iterator[tuple[str, 
 
 def check_result(result: Result, rng: random.Random | None = None) -> None:
     """Check every query on one sentence; expected counts and posteriors at a few random places."""
-    grammar, rng = result.parser.grammar.meant, rng or random.Random(0)
-    oracle, parses = Oracle(grammar, result.lattice), result.k_best(_K)
+    lattice = sentence_of(result).lattice
+    grammar, rng = sentence_of(result).engine.grammar.meant, rng or random.Random(0)
+    oracle, parses = Oracle(grammar, lattice), result.k_best(_K)
     is_source = grammar is grammar.source
     is_plain = not (grammar.kinds > Kind.WORD).any() and not any(s.hidden for s in grammar.symbols)
     _expect("whether there is a parse", bool(parses), oracle.inside > -math.inf)
     _expect("the distinct derivations", len({p.derivation.tobytes() for p in parses}), len(parses))
     for tree, logprob, derivation in parses:
-        arcs = [result.lattice.arcs[step - LEAF] for step in derivation.tolist() if step >= LEAF]
+        arcs = [lattice.arcs[step - LEAF] for step in derivation.tolist() if step >= LEAF]
         _expect("a tree's words", tree.leaves(), [arc.text for arc in arcs])
         if is_source:
             _expect(f"the weight of {tree}", logprob, oracle.weigh(derivation.tolist()))

@@ -20,7 +20,8 @@ from pcfgc.arrays import Floats, Ints
 from pcfgc.corpus.batch import PAUSE, Pause, all_cores, open_workers
 from pcfgc.corpus.lines import open_input, read_lines
 from pcfgc.ir.grammar import Grammar
-from pcfgc.parsing.parser import Parser, Sentence
+from pcfgc.parsing.parser import Parser, engine_of
+from pcfgc.parsing.sentence import Sentence, Text
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.support.files import FilePath
 from pcfgc.training.m_step import excess_mass, reestimate
@@ -48,7 +49,7 @@ class Iteration(NamedTuple):
 
 def train(
     model: Grammar | Parser,
-    sentences: Iterable[Sentence] | FilePath,
+    sentences: Iterable[Text] | FilePath,
     iterations: int = 10,
     **options: Any,
 ) -> Grammar:
@@ -58,7 +59,7 @@ def train(
 
 def train_steps(
     model: Grammar | Parser,
-    sentences: Iterable[Sentence] | FilePath,
+    sentences: Iterable[Text] | FilePath,
     iterations: int = 10,
     *,
     tolerance: float | None = None,
@@ -79,6 +80,7 @@ def train_steps(
         if not 0 <= value < math.inf:
             raise PcfgcError(f"the {name} must be a number from 0 up, and is {value}")
     counter = _Counter(model if isinstance(model, Parser) else Parser(model))
+    counter.parser.grammar.refuse_model("training")
     grammar, earlier = counter.parser.grammar.source, math.nan
     jobs = all_cores() if jobs is None else jobs
     with (
@@ -88,7 +90,7 @@ def train_steps(
         for number in range(1, iterations + 1):
             weights = _Weights(number, grammar.weights)
             parser = counter.parser_for(weights)
-            total = _Total(len(parser.compiled) + len(grammar))
+            total = _Total(len(engine_of(parser).compiled) + len(grammar))
             for sums in itertools.chain.from_iterable(workers.batches(_blocks(corpus()), weights)):
                 total.add(sums)
                 if on_progress:
@@ -101,8 +103,8 @@ def train_steps(
             # The parser keeps the scale that it began with; the M step leaves none.
             shift = grammar.scale - parser.grammar.source.scale - excess_mass(grammar)
             likelihood = total.log_weight + total.parsed * shift
-            uses, direct = np.split(total.uses, [len(parser.compiled)])
-            counts = parser.compiled.source_uses(uses) + direct
+            uses, direct = np.split(total.uses, [len(engine_of(parser).compiled)])
+            counts = engine_of(parser).compiled.source_uses(uses) + direct
             grammar = evolve(
                 grammar.with_weights(reestimate(grammar, counts, pseudo_count)), scale=0.0
             )
@@ -118,7 +120,7 @@ class _Entry(NamedTuple):
     """A sentence, where it first stands, and how often it does."""
 
     number: int
-    sentence: Sentence
+    sentence: Text
     problem: str | None = None
     times: int = 1
 
@@ -174,18 +176,18 @@ class _Counter:
 
     def __call__(self, block: list[_Entry], weights: _Weights) -> _Sums:
         parser = self.parser_for(weights)
-        uses = np.zeros(len(parser.compiled) + len(weights.logs))
-        compiled, source = np.split(uses, [len(parser.compiled)])
+        uses = np.zeros(len(engine_of(parser).compiled) + len(weights.logs))
+        compiled, source = np.split(uses, [len(engine_of(parser).compiled)])
         log_weight, parsed, failed = 0.0, 0, []
         for entry in block:
             inside = -math.inf
             if not entry.problem:
                 try:
-                    result = parser.parse(entry.sentence)
+                    sentence = Sentence.of(engine_of(parser), entry.sentence)
+                    inside, own = sentence.rule_uses()
                     # Given tags are parsed with more rules, which are numbered otherwise.
-                    is_plain = result.parser is parser
-                    own = result.rule_uses() if is_plain else result.expected_counts
-                    inside = result.inside
+                    is_plain = sentence.engine is engine_of(parser)
+                    own = own if is_plain else sentence.source_uses(own)
                 except PcfgcError as error:
                     entry = entry._replace(problem=str(error))
             if inside == -math.inf:
@@ -235,7 +237,7 @@ def _tokens(entry: _Entry) -> int:
 
 @contextlib.contextmanager
 def _rereadable(
-    sentences: Iterable[Sentence] | FilePath, encoding: str | None
+    sentences: Iterable[Text] | FilePath, encoding: str | None
 ) -> Iterator[Callable[[], Iterable[_Entry]]]:
     """A pipe is copied to a temporary file, and an iterator to a list."""
     if not isinstance(sentences, str | os.PathLike):
@@ -251,5 +253,5 @@ def _rereadable(
         yield lambda: (_Entry(*line) for line in read_lines(path, encoding))
 
 
-def _settled(sentence: Sentence) -> Sentence:
+def _settled(sentence: Text) -> Text:
     return sentence if isinstance(sentence, str) else list(sentence)

@@ -7,11 +7,14 @@ from typing import Any
 
 from attrs import frozen
 
+from pcfgc.dsl.reader import read_grammar
+from pcfgc.extension.models import Model, Training
 from pcfgc.extension.registry import Plugins
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.printer import write_name
 from pcfgc.ir.symbols import Kind, Symbol
-from pcfgc.loading import loads, save, writer_for
+from pcfgc.ir.validity.errors import require_meaning
+from pcfgc.loading import save, writer_for
 from pcfgc.support.bulk import collector_paused
 from pcfgc.support.diagnostics import LimitError, PcfgcError
 from pcfgc.support.files import FilePath, write_file
@@ -80,15 +83,19 @@ class Induction:
             _add_pieces(phrases, words, start, names)
         return "\n".join(self._lines(roots, start, phrases, words, names)) + "\n"
 
+    def grammar(self, treebank: Treebank) -> Grammar:
+        """The same grammar, loaded."""
+        return require_meaning(read_grammar(self.text(treebank), "<induced>"))
+
     def save(self, treebank: Treebank, path: FilePath) -> None:
         """Write the grammar in the format that the file's extension names, else in the DSL."""
         writer = writer_for(path, None, Plugins())
-        if writer.name == "pcfg":
+        if type(writer) is type(writer_for(None)):
             write_file(path, self.text(treebank))
         else:
             # A format that cannot hold such a grammar says so before the work, not after it.
-            writer.write(loads(self.text([Tree("S", (Tree("N", ("word",)),))]), "pcfg"))
-            save(loads(self.text(treebank), "pcfg"), path)
+            writer.write(self.grammar([Tree("S", (Tree("N", ("word",)),))]))
+            save(self.grammar(treebank), path)
 
     def _orders(self) -> tuple[int | None, int]:
         usual = (MOST_CONTEXT + 1, 1) if self.plain else (1, 2)
@@ -133,9 +140,25 @@ class Induction:
             yield f"%label {write_name(roots.most_common()[0][0])} {names[start]}"
 
 
-def induce(treebank: Treebank, **options: Any) -> Grammar:
-    """A grammar for files, folders or trees. The options are the fields of `Induction`."""
-    return loads(Induction(**options).text(treebank), "pcfg")
+def induce(
+    treebank: Treebank,
+    *,
+    model: str | Model | None = None,
+    plugins: Plugins | None = None,
+    jobs: int = 1,
+    seed: int = 0,
+    **options: Any,
+) -> Grammar:
+    """A grammar for files, folders or trees, or a richer `model` such as "latent(grammars=4)".
+
+    The options are the fields of `Induction`.
+    """
+    induction = Induction(**options)
+    if model is None:
+        return induction.grammar(treebank)
+    trainer = (plugins or Plugins()).models.create(model) if isinstance(model, str) else model
+    trees = read_treebank(treebank, induction.encoding)
+    return trainer.induce(trees, Training(induce=induction.grammar, jobs=jobs, seed=seed))
 
 
 def _give_one_root(nodes: Nodes) -> None:

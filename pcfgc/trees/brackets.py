@@ -19,7 +19,6 @@ _NAME = r"[^\t-\r ()]"
 _TOKEN = re.compile(rf" ?(?:\(\s*+({_NAME}*+)(?:\s++({_NAME}++)\s*+\))?|(\))|{_NAME}++)", re.ASCII)
 _BETWEEN_TREES = re.compile(r"(?:\s+|(?:#|%%|;;|//|\*x\*|<)[^\n]*)*+")
 _EXTENSIONS = {".mrg", ".ptb", ".penn", ".psd", ".fid", ".parse", ".tree", ".trees"}
-_new = object.__new__
 
 
 class Entry(NamedTuple):
@@ -92,31 +91,24 @@ def read_entries(text: str, name: str) -> Iterator[Entry]:
 
 def _read_tree(text: str, start: int, place: str) -> tuple[Tree, int]:
     """The tree that opens at `start`, and where it ends."""
-    opened: list[tuple[str, list[Tree | str]]] = []
-    children: list[Tree | str] = []
-    below: tuple[Tree | str, ...]
+    events: list[tuple[str, str] | str | None] = []
+    labels: list[str] = []
     for token in _TOKEN.finditer(text, start):
         label, word, closing = token.groups()
         if word:
-            label, below = (label, (word,)) if label else (word, ())
+            events += [(label, label), word, None] if label else [(word, word), None]
         elif closing:
-            below, (label, children) = tuple(children), opened.pop()
-            if not label and opened and below:  # most likely the next tree's root
+            if not labels.pop() and labels and events[-1] != ("", ""):  # the next tree's root?
                 raise PcfgcError(
                     f"{place}: unbalanced brackets: the tree that opens here is never closed, "
                     "or has a bracket without a label inside it"
                 )
+            events.append(None)
         elif label is None:
-            children.append(token[0].lstrip(" "))
-            continue
+            events.append(token[0].lstrip(" "))
         else:
-            opened.append((label, children))
-            children = []
-            continue
-        node = _new(Tree)  # calling it would take a third of the time
-        node.label = node.symbol = label
-        node.children = below
-        if not opened:
-            return node, token.end()
-        children.append(node)
+            labels.append(label)
+            events.append((label, label))
+        if not labels:
+            return Tree.from_events(events), token.end()
     raise PcfgcError(f"{place}: unbalanced brackets: the tree that opens here is never closed")

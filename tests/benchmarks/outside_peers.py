@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import pcfgc
+from pcfgc.parsing.parser import engine_of
 from pcfgc.plugin import Kind
 from tests.benchmarks.harness import PEERS, Timed
 
@@ -68,7 +69,10 @@ def prepare_yardstick(parser, sentences, folder):
     sys.path.insert(0, str(yardstick_file().parent))
     import yardstick as ruler
 
-    grammar, lines = parser.compiled, ["UNUSED -> ROOT [1]"]  # it needs at least one unit rule
+    grammar, lines = (
+        engine_of(parser).compiled,
+        ["UNUSED -> ROOT [1]"],
+    )  # it needs at least one unit rule
     names = [f'"{n}"' if symbol.kind else f"N{n}" for n, symbol in enumerate(grammar.symbols)]
     names[grammar.start] = "ROOT"
     for rule, weight in zip(grammar.rules, np.exp(grammar.best_weights), strict=True):

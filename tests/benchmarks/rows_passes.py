@@ -7,7 +7,6 @@ import time
 from attrs import evolve
 
 import pcfgc
-from pcfgc.pipeline import CNF_PASSES
 from tests.benchmarks.harness import DATA, Job, Timed, row
 
 
@@ -67,7 +66,7 @@ for passes, method in [
     ("normalize", None),
 ]:
     row(f"pass {passes}")(functools.partial(one_pass, passes, method))
-row("CNF")(functools.partial(one_pass, CNF_PASSES, "to_normal_form"))
+row("CNF")(functools.partial(one_pass, None, "to_normal_form"))
 
 
 @row("CNF of commandtalk", scales=(1,))
@@ -75,7 +74,7 @@ def commandtalk(scale, folder):
     path = DATA / "commandtalk" / "commandtalk.cfg"
     grammar = pcfgc.load(path)
     peers = {"pyformlang": functools.partial(with_pyformlang, grammar, "to_normal_form")}
-    return Job(f"{len(grammar):,} rules", fresh(grammar, CNF_PASSES), ["compile", path], peers)
+    return Job(f"{len(grammar):,} rules", fresh(grammar, None), ["compile", path], peers)
 
 
 @row("load, compile and parse", scales=(1, 10))

@@ -1,11 +1,11 @@
 """Writing trees in each output format. The API rows leave parsing out; the CLI rows include it."""
 
-from functools import cache
+from functools import cache, partial
 
 import pcfgc
 from pcfgc.render import CykChart, earley_trace, render
-from pcfgc.render.answers import Answer, Query, Scored
-from pcfgc.render.documents import Document
+from pcfgc.render.answers import Answer, Layout, Query, Scored
+from pcfgc.render.documents import choose_format
 from tests.benchmarks.harness import DATA, Job, row
 
 WSJ = DATA / "wsj" / "markov2.pcfg"
@@ -42,7 +42,8 @@ def declare_format(format):
     def write_trees(scale, folder):
         parser, results = newspaper()
         results, query = results[: 20 * scale], Query()
-        write, _, _, finish = Document.of(format, query, parser.compiled)
+        writer = choose_format(format, pcfgc.Plugins())
+        write, finish = partial(writer.write, layout=Layout(parser.grammar, 100)), writer.finish
         answers = [
             Answer(query, 1, result.tokens, True, parses=[Scored(*result.best[:2])])
             for result in results

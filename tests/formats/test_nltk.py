@@ -77,7 +77,7 @@ Opt -> "o" [0.25] | ε [0.75]
 """
 
 
-@pytest.mark.parametrize("passes", ["", pcfgc.pipeline.CNF_PASSES])
+@pytest.mark.parametrize("passes", ["", None])
 @pytest.mark.parametrize(
     ("sentence", "weight"), [("\\ it's", 1 / 6), (", o e", 1 / 8), ("rare", 1e-40)]
 )

@@ -6,7 +6,6 @@ from pytest import approx
 
 import pcfgc
 from pcfgc.loading import dumps, save
-from pcfgc.pipeline import CNF_PASSES
 from tests.formats.samples import rules_of, tree_of, weight_of
 
 FORMATS = ["pcfg", "nltk", "json", "bitpar", "jsgf", "pcfgc"]
@@ -40,12 +39,12 @@ def reloaded(grammar, format, folder):
     ("text", "passes", "sentence", "weight"),
     [
         ('S -> A A\nA -> "a" [0.25] | "b"', "", "a b", 0.25 * 0.75),
-        ('S -> "x" A "y"\nA -> "a" A [0.5] | ε', CNF_PASSES, "x a a y", 1 / 8),
+        ('S -> "x" A "y"\nA -> "a" A [0.5] | ε', None, "x a a y", 1 / 8),
         ('S -> A A [0.5]\nA -> "a" [0.2]', "", "a a", 0.02),
         ('S -> A A [0.5]\nA -> "a" [0.2]', "normalize", "a a", 0.02),
         ('%weights raw\nS -> A A [4]\nA -> "a" [0.25]', "", "a a", 0.25),
         ('%weights raw\nS -> A A [4]\nA -> "a" [0.5]', "", "a a", 1),
-        ('S -> S S [0.6] | "x" [0.4]', CNF_PASSES, "x x x", 2 * 0.6**2 * 0.4**3),
+        ('S -> S S [0.6] | "x" [0.4]', None, "x x x", 2 * 0.6**2 * 0.4**3),
         ('S -> "a" [1e-300] | Gone [0.5] | "b" [0.5] | "c" [0]', "", "a", 1e-300),
         ('%start `a b`\nX -> "x"\n`a b` -> X VOID\nVOID -> "v"', "", "x v", 1),
     ],

@@ -9,7 +9,9 @@ from attrs import frozen
 from pcfgc_cyk import Cyk, viterbi
 
 import pcfgc
-from pcfgc.parsing.queries.batched import with_best
+from pcfgc.parsing.parser import engine_of
+from pcfgc.parsing.queries.batched import best_in_batches
+from pcfgc.parsing.sentence import Sentence
 from pcfgc.plugin import Arc, Kind, Lattice
 from pcfgc.testing import random_grammar, random_sentences
 
@@ -131,7 +133,10 @@ class Picky(Cyk):
 
 def test_a_backend_that_fails_on_one_sentence_spoils_only_that():
     parser = pcfgc.Parser(pcfgc.load("telescope"), Picky)
-    first, second, third = with_best(map(parser.parse, ["I saw I", "I saw a dog", "I walked I"]))
+    sentences = (
+        Sentence.of(engine_of(parser), t) for t in ["I saw I", "I saw a dog", "I walked I"]
+    )
+    first, second, third = (pcfgc.Result(*outcome) for outcome in best_in_batches(sentences))
     assert first.best.tree.leaves() + third.best.tree.leaves() == [
         "I",
         "saw",

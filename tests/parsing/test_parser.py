@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pcfgc
+from pcfgc.parsing.parser import engine_of
 from pcfgc.plugin import Pass, Rewrite, Tag, Tagger, hookimpl
 from pcfgc.testing import check_result
 
@@ -102,7 +103,7 @@ def test_new_weights_give_the_new_grammars_answers(switched_off):
     parser = pcfgc.Parser(grammar.with_weights(first), passes="epsilon,unit")
     changed = parser.with_weights(grammar.weights - np.linspace(0, 1, len(grammar)))
     check_result(changed.parse("well yes"))
-    assert (changed.compiled.lhs is parser.compiled.lhs) != switched_off
+    assert (engine_of(changed).compiled.lhs is engine_of(parser).compiled.lhs) != switched_off
 
 
 class Flatten(Pass):

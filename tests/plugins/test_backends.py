@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import pcfgc
+from pcfgc.parsing.parser import engine_of
 from pcfgc.plugin import Arc, Item, Kind, Lattice
 from pcfgc.testing import check_backend, random_grammar
 
@@ -124,7 +125,7 @@ def test_a_result_outlives_later_sentences(backend):
 @exact_backends
 def test_a_chart_lists_ways(backend):
     parser = pcfgc.Parser(pcfgc.loads('S -> S S | "x"'), backend)
-    chart, start = parser.parse("x x x").chart, parser.compiled.start
+    chart, start = parser.parse("x x x").chart, engine_of(parser).compiled.start
     assert {way.children for way in chart.ways(Item(start, 0, 3))} == {
         (Item(start, 0, split), Item(start, split, 3)) for split in (1, 2)
     }

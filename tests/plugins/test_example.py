@@ -4,9 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pcfgc_example
 import pytest
 from pcfgc_example import LeftFactor, TextbookCyk
 
+import pcfgc
 from pcfgc.testing import check_backend, check_pass
 
 
@@ -37,3 +39,12 @@ def test_installed_it_works_through_the_command_line(tmp_path, spawn):
     assert record["parses"][0]["tree"] == (
         "(Sum (Sum (Product (Factor (Number 1)))) + (Product (Factor - (Factor (Number 2)))))"
     )
+
+
+def test_the_command_and_the_output_format(run, tmp_path):
+    plugin = ("--plugin", pcfgc_example.__file__)
+    assert run("words", "brackets", *plugin).stdout.split() == sorted(
+        pcfgc.load("brackets").names(pcfgc.plugin.Kind.WORD)
+    )
+    run("parse", "telescope", "I saw I", "-o", file := tmp_path / "tree.outline", *plugin)
+    assert file.read_text() == "S\n  NP\n    I\n  VP\n    V\n      saw\n    NP\n      I\n\n"

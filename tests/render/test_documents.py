@@ -11,8 +11,8 @@ import nltk
 import pytest
 
 import pcfgc
+from pcfgc.parsing.result import sentence_of
 from pcfgc.render import CykChart, render
-from pcfgc.render.documents import FORMATS
 
 GRAMMAR = 'S -> `<b>&amp;%` S | ε\n`<b>&amp;%` -> re".+" | "</style><img>"'
 LABEL = "<b>&amp;%"
@@ -44,7 +44,7 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", pcfgc.Plugins().output_formats.classes)
 def test_nothing_steers_a_terminal(format):
     views = format in ("text", "html")
     text = render(results(), format, chart=views, trace=views)
@@ -115,4 +115,6 @@ def test_notebooks():
     assert {LABEL, *SHOWN} <= set(svg_texts(result.best.tree._repr_svg_()))
     for shown in (result, result.chart, CykChart(result)):
         assert {LABEL, *SHOWN} <= set(Page(shown._repr_html_()).texts)
-    assert {LABEL, '"</style><img>"'} <= set(Page(result.parser.grammar._repr_html_()).texts)
+    assert {LABEL, '"</style><img>"'} <= set(
+        Page(sentence_of(result).engine.grammar._repr_html_()).texts
+    )

@@ -6,7 +6,7 @@ import click
 
 from pcfgc.checks.report import Checked, check_file
 from pcfgc.cli.options import GrammarFile, grammar_options
-from pcfgc.cli.report import report
+from pcfgc.cli.report import report_diagnostics
 from pcfgc.render.diagnostics import as_record
 from pcfgc.support.escaping import one_line
 
@@ -29,7 +29,7 @@ def command(source: GrammarFile, strict: bool, style: str, everything: bool) -> 
         for diagnostic in checked.diagnostics:
             click.echo(json.dumps(as_record(diagnostic, source.path)))
     else:
-        report(checked.diagnostics, everything)
+        report_diagnostics(checked.diagnostics, everything)
     if checked.grammar is not None or any(d.span and d.span.text for d in checked.diagnostics):
         click.echo(one_line(f"{source.path}: {_verdict(checked)}"), err=style == "jsonl")
     if any(strict or diagnostic.severity == "error" for diagnostic in checked.diagnostics):

@@ -8,7 +8,7 @@ from pcfgc.cli.options import GrammarFile, grammar_options
 from pcfgc.cli.report import wants_colour
 from pcfgc.cli.run.output import claim_grammar_output, print_text
 from pcfgc.loading import dumps, save, writer_for
-from pcfgc.pipeline import CNF_PASSES, Step, compile, resolve_passes, supply
+from pcfgc.pipeline import Step, compile, resolve_passes, supply
 
 
 @click.command("compile")
@@ -17,12 +17,12 @@ from pcfgc.pipeline import CNF_PASSES, Step, compile, resolve_passes, supply
 @click.option(
     "--passes",
     metavar="LIST",
-    help=f"The passes to run; '' for none.  [default: {CNF_PASSES}]",
+    help="The passes to run; '' for none.  [default: those that give Chomsky normal form]",
 )
 @click.option(
     "--to",
     metavar="FORMAT",
-    help="pcfg, nltk, json, bitpar, jsgf or pcfgc.  [default: by FILE's extension, else pcfg]",
+    help="One of those that `pcfgc plugins` lists.  [default: by FILE's extension, else the DSL]",
 )
 @click.option("--show-passes", is_flag=True, help="Show what each pass changes.")
 def command(
@@ -36,13 +36,13 @@ def command(
     plugins = source.plugins
     writer = writer_for(output, to, plugins)
     claim_grammar_output(output, writer)
-    steps = resolve_passes(CNF_PASSES if passes is None else passes, plugins)
+    steps = None if passes is None else resolve_passes(passes, plugins)
     on_step = _show if show_passes else None
     grammar = source.load()
-    if passes is None and writer.name == "pcfgc":
+    if passes is None and writer.stores_stages:
         grammar = supply(grammar, plugins=plugins, on_step=on_step)
     else:
-        grammar = compile(grammar, steps, on_step=on_step)
+        grammar = compile(grammar, steps, plugins=plugins, on_step=on_step)
     if output in (None, "-"):
         print_text(dumps(grammar, to or "pcfg", plugins=plugins))
     else:

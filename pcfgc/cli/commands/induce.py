@@ -1,14 +1,22 @@
 """`pcfgc induce`."""
 
 import sys
+from collections import deque
+from collections.abc import Callable
 from glob import glob
 
+import attrs
 import click
 
-from pcfgc.cli.options import gathered
+from pcfgc.cli.options import WithBackendOptions, gathered, options_for, plugin_option
+from pcfgc.cli.report import say
 from pcfgc.cli.run.output import claim_grammar_output, print_text
-from pcfgc.loading import writer_for
+from pcfgc.extension.models import Model, Training
+from pcfgc.extension.registry import Plugins
+from pcfgc.ir.grammar import Grammar
+from pcfgc.loading import save, writer_for
 from pcfgc.treebank import Induction
+from pcfgc.trees.brackets import read_treebank
 
 induction_options = gathered(
     "induction",
@@ -41,16 +49,53 @@ induction_options = gathered(
 )
 
 
-@click.command("induce")
+class _WithModelOptions(WithBackendOptions):
+    kind = "models"
+
+
+@click.command("induce", cls=_WithModelOptions)
 @click.argument("treebank", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="GRAMMAR", help="Write here, not to standard output.")
+@click.option(
+    "--model", metavar="NAME", help="Train a richer model than a grammar, for -o M.pcfgc."
+)
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="For a model.")
+@click.option("-j", "--jobs", type=click.IntRange(1), default=1, metavar="N", help="For a model.")
+@plugin_option
 @induction_options
-def command(treebank: tuple[str, ...], output: str | None, induction: Induction) -> None:
-    """Make a grammar from files or folders of bracketed trees."""
-    claim_grammar_output(output, writer_for(output))
+def command(
+    treebank: tuple[str, ...], output: str | None, model: str | None, seed: int, jobs: int,
+    plugin_files: tuple[str, ...], induction: Induction,
+) -> None:  # fmt: skip
+    """Make a grammar, or a richer model, from files or folders of bracketed trees."""
+    plugins = Plugins(plugin_files)
+    options = options_for(model, plugins.models)
+    claim_grammar_output(output, writer_for(output, None, plugins))
     if sys.platform == "win32":  # whose shell leaves that to the program
         treebank = tuple(file for name in treebank for file in sorted(glob(name)) or [name])  # noqa: PTH207
-    if output in (None, "-"):
+    if model:
+        trainer = plugins.models.create(model, **options)
+        training = Training(induce=induction.grammar, jobs=jobs, seed=seed, report=say)
+        _train(trainer, treebank, induction.encoding, training, output, plugins)
+    elif output in (None, "-"):
         print_text(induction.text(treebank))
     else:
         induction.save(treebank, output)
+
+
+def _train(
+    model: Model, treebank: tuple[str, ...], encoding: str | None, training: Training,
+    output: str | None, plugins: Plugins,
+) -> None:  # fmt: skip
+    if output is None or not writer_for(output, None, plugins).stores_stages:
+        raise click.UsageError("a model is stored in a file: give -o NAME.pcfgc")
+    latest: deque[Callable[[], Grammar]] = deque(maxlen=1)
+    trees = read_treebank(treebank, encoding)
+    try:
+        grammar = model.induce(trees, attrs.evolve(training, keep=latest.append))
+    except KeyboardInterrupt:
+        if latest:
+            save(latest[0](), output, plugins=plugins)
+            say(f"stopped; the model so far is in {output}")
+        raise
+    save(grammar, output, plugins=plugins)

@@ -2,7 +2,8 @@
 
 import functools
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -15,63 +16,70 @@ from pcfgc.cli.options import (
     grammar_options,
     parser_options,
 )
-from pcfgc.cli.run.corpus import Corpus, Job, Line, Record, corpus_options, format_option
-from pcfgc.parsing.parser import Parser
-from pcfgc.parsing.queries.batched import with_best
+from pcfgc.cli.run.corpus import Corpus, Job, Line, Record, corpus_options
+from pcfgc.extension.frontends import OutputFormat
+from pcfgc.extension.registry import Plugins
+from pcfgc.parsing.parser import Parser, engine_of
+from pcfgc.parsing.queries.batched import best_in_batches
 from pcfgc.parsing.result import Result
-from pcfgc.render.answers import MIN_POSTERIOR, Answer, Query
-from pcfgc.render.documents import FORMATS, Document
+from pcfgc.parsing.sentence import Sentence
+from pcfgc.render.answers import MIN_POSTERIOR, Answer, Layout, Query
+from pcfgc.render.documents import choose_format, require_fit
 from pcfgc.render.terminal import WIDTH
 from pcfgc.support.diagnostics import PcfgcError
-
-_TREES_ON_A_PAGE = 3
 
 
 @attrs.frozen
 class ParseJob:
     parser: Parser
     query: Query
-    format: str
-    write: Callable[[Answer], Iterator[str]]
-    tagged: bool
-    verbose: bool
-    threads: int
+    format: OutputFormat
+    width: int
+    tagged: bool = False
+    verbose: bool = False
+    threads: int = 1
+
+    @functools.cached_property
+    def layout(self) -> Layout:
+        return Layout(engine_of(self.parser).compiled, self.width)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ParseJob, attrs.astuple(self, recurse=False)
 
     def begin(self, lines: Iterator[Line | None]) -> Iterator[Job]:
-        results = with_best(map(self._try_to_parse, lines))
-        return (functools.partial(self, begun=result) for result in results)
+        for sentence, best in best_in_batches(map(self._try_to_read, lines)):
+            yield functools.partial(self, begun=Result(sentence, best) if sentence else None)
 
-    def _try_to_parse(self, line: Line | None) -> Result | None:
+    def _try_to_read(self, line: Line | None) -> Sentence | None:
         try:
-            return self._parse(line) if line else None
+            return self._read(line) if line else None
         except PcfgcError:  # raised again in the line's turn
             return None
 
-    def _parse(self, line: Line) -> Result:
-        parse = self.parser.parse_tagged if self.tagged else self.parser.parse
-        return parse(line.text, self.threads)
+    def _read(self, line: Line) -> Sentence:
+        read = Sentence.of_tagged if self.tagged else Sentence.of
+        return read(engine_of(self.parser), line.text, self.threads)
 
     def __call__(self, line: Line, begun: Result | None = None) -> Record:
-        result = begun or self._parse(line)
+        result = begun or Result(self._read(line))
         answer = self.query.answer(result, line.number)
-        pieces = self.write(answer)
+        pieces = self.format.write(answer, self.layout)
         output = pieces if self.query.k is None else "".join(pieces)
         notes = (f"line {line.number}: {note}" for note in self._notes(answer, result) if note)
         return Record(output, answer.error is None, "\n".join(notes) or None)
 
     def refused(self, line: Line, reason: str) -> str:
-        exact = self.parser.backend.exact
-        return "".join(
-            self.write(Answer(self.query, line.number, line.text.split(), exact, error=reason))
-        )
+        exact = engine_of(self.parser).backend.exact
+        answer = Answer(self.query, line.number, line.text.split(), exact, error=reason)
+        return "".join(self.format.write(answer, self.layout))
 
     def _notes(self, answer: Answer, result: Result) -> Iterator[str | None]:
         """What the format has no place for, or would show only once the file is opened."""
         if self.verbose:
             yield answer.attempt(lambda: f"backend {result.backend}")
-        if self.format == "brackets":
+        if not self.format.shows_remarks:
             yield from answer.remarks()
-        elif self.format not in ("text", "jsonl"):
+        elif not self.format.shows_errors:
             yield answer.error
 
 
@@ -106,7 +114,12 @@ def terminal_width() -> int:
 @click.option("--symbols", is_flag=True, help="Show symbols' full names, with their parameters.")
 @click.option("--chart", is_flag=True, help="Show the CYK chart.")
 @click.option("--trace", is_flag=True, help="Show Earley's sets.")
-@format_option(*FORMATS)
+@click.option(
+    "--format",
+    metavar="NAME",
+    help=f"{', '.join(Plugins().output_formats.classes)}.  "
+    "[default: by the extension of -o FILE, else the first]",
+)
 @click.option("-v", "--verbose", is_flag=True, help="Say which backend parsed each sentence.")
 @parser_options
 def command(
@@ -115,7 +128,7 @@ def command(
     settings: ParserSettings,
     k: int | None,
     every: bool,
-    format: str,
+    format: str | None,
     tagged: bool,
     verbose: bool,
     **questions: Any,
@@ -124,19 +137,19 @@ def command(
 
     The exit status is 1 if a sentence had no parse, or was past a limit.
     """
+    writer = choose_format(format, source.plugins, Path(corpus.output_file or "").suffix)
     if k is None and not every:
-        k = _TREES_ON_A_PAGE if format == "html" and questions["decode"] == "best" else 1
-    query, parser = Query(k=k, **questions), settings.parser(source)
+        k = writer.usual_trees if questions["decode"] == "best" else 1
+    query = Query(k=k, **questions)
+    require_fit(writer, query, source.plugins)
     width = terminal_width() if corpus.output_file is None else WIDTH
-    write, header, footer, finish = Document.of(format, query, parser.compiled, width)
-    job = ParseJob(parser, query, format, write, tagged, verbose, corpus.jobs)
-    begin = job.begin if k == 1 and query.decode == "best" else None
+    job = ParseJob(settings.parser(source), query, writer, width, tagged, verbose, corpus.jobs)
     corpus.run(
         job,
         source.encoding,
-        header,
-        footer,
-        begin=begin,
-        finish=finish,
+        writer.header(job.layout),
+        writer.footer(job.layout),
+        begin=job.begin if k == 1 and query.decode == "best" else None,
+        finish=None if writer.streams else writer.finish,
         refused=job.refused,
     )

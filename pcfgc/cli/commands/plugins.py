@@ -10,9 +10,9 @@ from pcfgc.extension.registry import Plugins
 @click.command("plugins")
 @plugin_option
 def command(plugin_files: tuple[str, ...]) -> None:
-    """List the passes, backends, formats, tokenizers and taggers, and the package of each."""
+    """List the passes, backends, formats and all else that plugins offer, with their packages."""
     for kind, catalogue in Plugins(plugin_files).catalogues.items():
-        click.echo(f"{kind}:")
+        click.echo(f"{kind.replace('_', ' ')}:")
         for name, offer in catalogue.classes.items():
             click.echo(printable(f"  {name:<14} {catalogue.packages[name]:<14} {offer.summary()}"))
             for option in offer.options().values():

@@ -17,12 +17,12 @@ from pcfgc.cli.options import (
     grammar_options,
     parser_options,
 )
-from pcfgc.cli.report import report, say
+from pcfgc.cli.report import report_diagnostics, say
 from pcfgc.cli.run.signals import Terminated
 from pcfgc.corpus.lines import read_lines
 from pcfgc.ir.grammar import Grammar
 from pcfgc.loading import locate
-from pcfgc.parsing.parser import Parser
+from pcfgc.parsing.parser import Parser, engine_of
 from pcfgc.render.answers import Query
 from pcfgc.render.terminal import write_text
 from pcfgc.repair import Corrector, render_correction
@@ -119,7 +119,7 @@ class Session:
         """Options such as `--beam` belong to the backend that the command line named."""
         if backend == self._settings.backend:
             return self._settings.parser(self._source, grammar)
-        old = self.parser
+        old = engine_of(self.parser)
         return Parser(
             grammar, backend, old.passes, plugins=old.plugins, memory_limit=old.memory_limit
         )
@@ -170,7 +170,7 @@ def _stamp(path: str) -> tuple[int, int] | None:
 
 def _complain(error: PcfgcError) -> None:
     if isinstance(error, GrammarError):
-        report(error.diagnostics)
+        report_diagnostics(error.diagnostics)
     else:
         say(f"error: {error}")
 

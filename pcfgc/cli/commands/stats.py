@@ -18,6 +18,7 @@ from pcfgc.pipeline import compile
 def command(source: GrammarFile, passes: str, style: str) -> None:
     """Show a grammar's sizes, recursion, total mass, expected length and entropy."""
     grammar = source.load()
+    grammar.refuse_model("stats")
     if all(getattr(stage.origin, "keeps_weights", True) for stage in grammar.stages):
         grammar = grammar.source  # a stored grammar answers as its source does
     found = stats(compile(grammar, passes, plugins=source.plugins))

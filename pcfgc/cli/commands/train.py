@@ -74,6 +74,7 @@ def command(
     writer = writer_for(output, None, source.plugins)
     claim_grammar_output(output, writer)
     parser = settings.parser(source)
+    parser.grammar.refuse_model("training")
     _try_writing(parser.grammar.source, writer)
     last: Iteration | None = None
     try:

@@ -178,8 +178,7 @@ def format_option(*formats: str) -> Decorator:
     def choose(ctx: click.Context, _: click.Parameter, given: str | None) -> str:
         # click has dealt with the options that were given before it comes to a missing one.
         extension = Path(ctx.params.get("output_file") or "").suffix.lower()[1:]
-        named = {"tex": "latex", "htm": "html", "gv": "dot"}.get(extension, extension)
-        return given or (named if named in formats else formats[0])
+        return given or (extension if extension in formats else formats[0])
 
     text = f"[default: by the extension of -o FILE, else {formats[0]}]"
     return click.option("--format", type=click.Choice(formats), callback=choose, help=text)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import click
 
+from pcfgc.cli.options import PLUGIN_OPTIONS
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.origins import Derived
 
@@ -53,7 +54,7 @@ def describe_run(input_file: str | None, *more_options: str) -> Run:
 
     context = click.get_current_context()
     given = {name: v for name, v in context.params.items() if name not in _LEAVE_RECORDS_ALONE}
-    backend_options = context.meta.get("backend_option_", {})
+    backend_options = context.meta.get(PLUGIN_OPTIONS, {})
     options = (context.command.name, sorted((given | backend_options).items()), more_options)
     packages = {(p.dist.name, p.dist.version) for p in entry_points(group="pcfgc") if p.dist}
     plugins = (sorted(packages), list(map(_file_digest, context.params.get("plugin_files", ()))))

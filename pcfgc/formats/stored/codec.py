@@ -10,7 +10,7 @@ from attrs import asdict, evolve
 
 from pcfgc import limits
 from pcfgc.arrays import Ints, ints
-from pcfgc.formats.stored.container import Container, Malformed, expect, pack, texts
+from pcfgc.formats.stored.container import Container, Malformed, expect, pack, tensor_fields, texts
 from pcfgc.ir.origins import Derived, SourceFile, WeightMode, Written
 from pcfgc.ir.recipes import Recipes
 from pcfgc.ir.verify import find_flaw
@@ -19,6 +19,7 @@ from pcfgc.plugin import (
     Grammar,
     Kind,
     LimitError,
+    ModelData,
     PcfgcError,
     Reading,
     Span,
@@ -48,8 +49,21 @@ def write_stored(grammar: Grammar) -> bytes:
             ],
             "notes": [_note_fields(note, prefix) for note in written.notes],
             "stages": [_stage_fields(stage) for stage in stages],
+            "model": grammar.model and _model_fields(grammar.model),
         }
     )
+
+
+def _model_fields(model: ModelData) -> dict[str, Any]:
+    arrays = {name: tensor_fields(array) for name, array in model.arrays.items()}
+    return {"kind": model.kind, "settings": dict(model.settings), "arrays": arrays}
+
+
+def _model(stored: Container) -> ModelData | None:
+    if (fields := stored.header.get("model")) is None:
+        return None
+    arrays = {name: stored.tensor(own) for name, own in expect(fields, "arrays", dict).items()}
+    return ModelData(expect(fields, "kind", str), expect(fields, "settings", dict), arrays)
 
 
 def _note_fields(note: Diagnostic, prefix: str) -> dict[str, Any]:
@@ -94,7 +108,8 @@ def _stage_fields(stage: Grammar) -> dict[str, Any]:
 def read_stored(data: bytes, name: str) -> Grammar:
     """Trusts nothing: a right checksum shows only that the file is as its maker left it."""
     try:
-        *_, grammar = _stages(Container(data, name))
+        *_, grammar = _stages(stored := Container(data, name))
+        grammar = evolve(grammar, model=_model(stored))
     except Malformed as error:
         raise PcfgcError(f"{name} is not a sound stored grammar: {error}") from None
     return grammar

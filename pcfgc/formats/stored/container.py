@@ -16,10 +16,11 @@ from pcfgc.arrays import Floats, Ints
 from pcfgc.formats.declarations import MAGIC
 from pcfgc.plugin import LimitError, PcfgcError
 
-VERSION = 1
+VERSION = 2
 
 _PREFIX = struct.Struct("<8sIQQ32s")  # magic, version, bytes of header and of arrays, SHA-256
 _INTEGERS = ("<i1", "<i2", "<i4", "<i8")
+_TENSOR_TYPES = (*_INTEGERS, "|i1", "|u1", "<u2", "<u4", "<f2", "<f4", "<f8")
 
 Value = TypeVar("Value")
 
@@ -52,6 +53,14 @@ def pack(header: dict[str, Any]) -> bytes:
     return _PREFIX.pack(MAGIC, VERSION, len(text), len(arrays), checksum) + body
 
 
+def tensor_fields(array: np.ndarray[Any, Any]) -> dict[str, Any]:
+    """For `pack`: an array that keeps its type and its shape."""
+    array = array.astype(array.dtype.newbyteorder("<"), copy=False)
+    if array.dtype.str not in _TENSOR_TYPES:
+        raise PcfgcError(f"a model cannot store an array of {array.dtype}")
+    return {"type": array.dtype.str, "shape": list(array.shape), "data": array.tobytes()}
+
+
 class Container:
     def __init__(self, data: bytes, name: str) -> None:
         again = "compile it again from its source"
@@ -64,12 +73,12 @@ class Container:
         if magic == MAGIC and version > VERSION:
             raise PcfgcError(
                 f"{name} is from a newer pcfgc: it has format version {version}, and this one "
-                f"reads version {VERSION}; upgrade, or {again}"
+                f"reads up to version {VERSION}; upgrade, or {again}"
             )
         if magic == MAGIC and len(body) < header_size + arrays_size:
             raise PcfgcError(f"{name} is truncated; {again}")
         found = (magic, version, header_size + arrays_size, checksum)
-        if found != (MAGIC, VERSION, len(body), hashlib.sha256(body).digest()):
+        if not version or found != (MAGIC, version, len(body), hashlib.sha256(body).digest()):
             raise PcfgcError(f"{name} is damaged or altered: its checksum is wrong; {again}")
         try:
             self.header = json.loads(str(body[:header_size], "ascii"))
@@ -89,6 +98,16 @@ class Container:
             return str(self._array(fields, key, ("<u1",)).data, "utf-8")
         except UnicodeError:
             raise Malformed(f"its {key} is not UTF-8") from None
+
+    def tensor(self, fields: Any) -> np.ndarray[Any, Any]:
+        """The inverse of `tensor_fields`."""
+        kind, shape = expect(fields, "type", str), expect(fields, "shape", list)
+        if kind not in _TENSOR_TYPES or not all(type(size) is int and size >= 0 for size in shape):
+            raise Malformed("a model's array has an unknown type or shape")
+        try:
+            return self._array(fields, "data", ("<u1",)).copy().view(kind).reshape(shape)
+        except (ValueError, OverflowError):
+            raise Malformed("a model's array does not have its stated shape") from None
 
     def _array(self, fields: Any, key: str, kinds: tuple[str, ...]) -> np.ndarray[Any, Any]:
         reference = expect(fields, key, list)

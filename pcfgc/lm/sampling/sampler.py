@@ -45,6 +45,7 @@ class Sampler:
     ) -> None:
         if not isinstance(grammar, Grammar):
             raise TypeError("Sampler takes a Grammar: call pcfgc.load or pcfgc.loads first")
+        grammar.refuse_model("sampling")
         self.grammar = grammar = grammar.meant  # as in LanguageModel
         self.plugins = plugins or Plugins()
         if not placeholders:
@@ -98,16 +99,17 @@ class Sampler:
         self, n: int | None = None, *, length: int | None = None, max_length: int | None = None
     ) -> Iterator[Tree]:
         """The best tree of each of the `shortest` sentences."""
-        from pcfgc.parsing.parser import Parser
+        from pcfgc.parsing.parser import Parser, engine_of
 
         parser = Parser(self.grammar, plugins=self.plugins)
+        scanner = engine_of(parser).scanner
         is_open = self.grammar.kinds > Kind.WORD
         placeholders = dict(
             zip(self._texts[is_open], np.flatnonzero(is_open).tolist(), strict=True)
         )
 
         def best_tree(tokens: list[str]) -> Tree:
-            arcs = [arc for arc in parser.scanner.lattice(tokens).arcs if not is_open[arc.terminal]]
+            arcs = [arc for arc in scanner.lattice(tokens).arcs if not is_open[arc.terminal]]
             for place, token in enumerate(tokens):
                 if token in placeholders:
                     arcs.append(Arc(place, place + 1, placeholders[token], 0.0, token))

@@ -1,87 +1,105 @@
-"""Finds the best trees of short sentences in batches, to share the cost of calling a backend."""
+"""Viterbi parses. Short sentences go in batches, to share the cost of calling a backend."""
 
 import contextlib
 import math
 from collections.abc import Iterable, Iterator
+from enum import Enum
 from itertools import accumulate
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from pcfgc.arrays import ints
 from pcfgc.forest.lattice import Lattice
-from pcfgc.parsing.queries.parses import best_parses
+from pcfgc.parsing.queries.parses import Parse, best_parses
+from pcfgc.parsing.sentence import Sentence
 from pcfgc.support.diagnostics import LimitError, PcfgcError
 
-if TYPE_CHECKING:
-    from pcfgc.parsing.result import Result
-
-MaybeResult = TypeVar("MaybeResult", "Result", "Result | None")
+MaybeSentence = TypeVar("MaybeSentence", Sentence, Sentence | None)
 
 _BATCH_SECONDS = 0.005
 _SECONDS_A_RESULT = 1e-5
 
 
-def batch_cost(result: "Result") -> float:
-    """Rough seconds; infinite for a sentence that no batch takes."""
-    costs, length = result.parser.batch_costs, len(result.tokens)
-    return costs[length - 1] if 0 < length <= len(costs) else math.inf
+class Unsettled(Enum):
+    UNSETTLED = 0
 
 
-def with_best(results: Iterable[MaybeResult]) -> Iterator[MaybeResult]:
-    """The same results. Those for short sentences are read a little ahead, and parsed together.
+UNSETTLED = Unsettled.UNSETTLED
+Outcome = Parse | LimitError | Unsettled | None
+"""A sentence's best parse, why it was refused, that it is yet to be found, or that it has none."""
 
-    Whatever goes wrong in a batch is left for each result to meet by itself.
+
+def best_alone(sentence: Sentence) -> Outcome:
+    try:
+        outcome = _settle([sentence])[0] if _batch_cost(sentence) < math.inf else UNSETTLED
+        return next(sentence.parses(1), None) if outcome is UNSETTLED else outcome
+    except LimitError as error:
+        return error.with_traceback(None)
+
+
+def best_in_batches(sentences: Iterable[MaybeSentence]) -> Iterator[tuple[MaybeSentence, Outcome]]:
+    """Each sentence with its outcome. Short ones are read a little ahead, and parsed together.
+
+    Whatever goes wrong in a batch is left for each sentence to meet by itself.
     """
-    group: list[Result] = []
+    group: list[Sentence] = []
     seconds = 0.0
     try:
-        for result in results:
+        for sentence in sentences:
             try:
-                cost = batch_cost(result) if result else math.inf
+                cost = _batch_cost(sentence) if sentence else math.inf
             except PcfgcError:
                 cost = math.inf
-            is_alike = result and group and result.parser is group[0].parser
+            is_alike = sentence and group and sentence.engine is group[0].engine
             if group and (seconds + cost > _BATCH_SECONDS or not is_alike):
                 ready, group, seconds = group, [], 0.0
                 yield from _tried(ready)
-            if result and cost < math.inf:
-                group.append(result)
+            if sentence and cost < math.inf:
+                group.append(sentence)
                 seconds += cost + _SECONDS_A_RESULT
             else:
-                yield result
+                yield sentence, UNSETTLED
     except Exception:  # from the input: it comes in its turn
         yield from _tried(group)
         raise
     yield from _tried(group)
 
 
-def _tried(group: list["Result"]) -> list["Result"]:
+def _batch_cost(sentence: Sentence) -> float:
+    """Rough seconds; infinite for a sentence that no batch takes."""
+    costs, length = sentence.engine.batch_costs, len(sentence.tokens)
+    return costs[length - 1] if 0 < length <= len(costs) else math.inf
+
+
+def _tried(group: list[Sentence]) -> Iterator[tuple[Sentence, Outcome]]:
+    outcomes: list[Outcome] = [UNSETTLED] * len(group)
     with contextlib.suppress(PcfgcError, MemoryError):
-        find_best(group)
-    return group
+        outcomes = _settle(group)
+    return zip(group, outcomes, strict=True)
 
 
-def find_best(results: list["Result"]) -> None:
-    """Set `best` on those that one batch can settle."""
-    chosen, lattice = _joined(results)
+def _settle(group: list[Sentence]) -> list[Outcome]:
+    outcomes: list[Outcome] = [UNSETTLED] * len(group)
+    chosen, lattice = _joined(group, outcomes)
     if lattice:
-        parser = chosen[0].parser
-        cuts = ints([0, *accumulate(len(result.tokens) for result in chosen)])
-        best = parser.best_of_each(lattice, cuts)
-        for place, parse in best_parses(parser, lattice, cuts, best).items():
-            chosen[place].best = parse
+        engine = group[0].engine
+        cuts = ints([0, *accumulate(len(group[place].tokens) for place in chosen)])
+        best = engine.best_of_each(lattice, cuts)
+        for index, parse in best_parses(engine, lattice, cuts, best).items():
+            outcomes[chosen[index]] = parse
+    return outcomes
 
 
-def _joined(results: list["Result"]) -> tuple[list["Result"], Lattice | None]:
-    """The sentences that can be read, and their lattices end to end."""
-    if len(results) > 1 and all(result.is_plain for result in results):
-        words = [word for result in results for word in result.tokens]
-        return results, results[0].parser.scanner.lattice(words)
+def _joined(group: list[Sentence], outcomes: list[Outcome]) -> tuple[list[int], Lattice | None]:
+    """The places of the sentences that can be read, and their lattices end to end."""
+    if len(group) > 1 and all(sentence.is_plain for sentence in group):
+        words = [word for sentence in group for word in sentence.tokens]
+        return list(range(len(group))), group[0].engine.scanner.lattice(words)
     lattices = {}
-    for result in results:
+    for place, sentence in enumerate(group):
         try:
-            lattices[result] = result.lattice
+            lattices[place] = sentence.lattice
         except LimitError as error:
-            result.best, result.refusal = None, error
+            outcomes[place] = error
         except PcfgcError:  # raised again when `best` is asked for
             pass
     return list(lattices), Lattice.joined(list(lattices.values())) if lattices else None

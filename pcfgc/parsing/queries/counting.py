@@ -16,7 +16,7 @@ _MODEST_FOREST_BYTES = 2**26
 
 def count_derivations(chart: Chart, other_charts: Callable[[], Iterable[Chart]]) -> Count:
     """A forest may be cubic in size, so before a large one, other backends' charts are asked."""
-    if (count := chart.small_count()) is not None:
+    if (count := _quick_count(chart)) is not None:
         return checked(count)
     modest = copy.copy(chart)
     modest.memory_limit = min(
@@ -28,8 +28,12 @@ def count_derivations(chart: Chart, other_charts: Callable[[], Iterable[Chart]])
         for other in other_charts():
             with contextlib.suppress(LimitError):
                 if count is None and other.backend != chart.backend:
-                    count = other.small_count()
+                    count = _quick_count(other)
     return checked(_count_in_forest(chart) if count is None else count)
+
+
+def _quick_count(chart: Chart) -> Count | None:
+    return chart.small_count() if hasattr(chart, "small_count") else None
 
 
 def _count_in_forest(chart: Chart) -> Count:

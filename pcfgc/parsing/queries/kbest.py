@@ -13,7 +13,7 @@ import numpy as np
 
 from pcfgc import limits
 from pcfgc.arrays import Floats, Ints, offsets_of
-from pcfgc.extension.backend import Best
+from pcfgc.extension.shortcuts import Best
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.origins import Derived
 from pcfgc.ir.recipes import CHILD, LEAF, NODE, Ranked

@@ -3,23 +3,22 @@
 import heapq
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import groupby
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from pcfgc.arrays import group_by
-from pcfgc.forest.lattice import Arc
+from pcfgc.forest.lattice import Arc, Lattice
 from pcfgc.hypergraph import components
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.recipes import LEAF
 from pcfgc.parsing.queries.nesting import Span, heaviest_nested
+from pcfgc.parsing.queries.parses import Parse
+from pcfgc.parsing.sentence import Sentence
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.trees.tree import Tree
-
-if TYPE_CHECKING:
-    from pcfgc.parsing.result import Result
 
 Chances = dict[str, float]
 
@@ -108,24 +107,24 @@ class _Chains:
 _CHAINS: WeakKeyDictionary[Grammar, _Chains] = WeakKeyDictionary()
 
 
-def decode_mbr(result: "Result", penalty: float) -> Tree | None:
+def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: float) -> Tree | None:
     """The brackets that do not cross and have the greatest sum of probability less `penalty`.
 
     The root, and a tag over each word that most likely has one, come free.
     """
     if not 0 <= penalty <= 1:
         raise PcfgcError(f"the penalty for a bracket is from 0 to 1, not {penalty}")
-    grammar, length = result.parser.grammar.source, result.lattice.length
+    grammar, length = sentence.engine.grammar.source, sentence.lattice.length
     start = grammar.symbols[grammar.start]
     if not length:
-        return Tree(result.best.tree.label) if result.best else None
-    labels, rows, chances = result.span_table
+        return next((Tree(parse.tree.label) for parse in best()), None)
+    labels, rows, chances = sentence.span_table
     if not len(rows):
-        return result.best.tree if result.best else None
+        return next((parse.tree for parse in best()), None)
     if (chains := _CHAINS.get(grammar)) is None:
         chains = _CHAINS[grammar] = _Chains(grammar)
 
-    leaves = _leaves(result)
+    leaves = _leaves(sentence.lattice, best)
     ends = np.full(length + 1, -1)
     ends[[first for first, _ in leaves]] = [end for _, end in leaves]
     ends[length] = length
@@ -153,15 +152,14 @@ def decode_mbr(result: "Result", penalty: float) -> Tree | None:
     return _build({*heaviest_nested(inner), *leaves, (0, length)}, stacks, leaves)
 
 
-def _leaves(result: "Result") -> dict[Span, list[Arc]]:
+def _leaves(lattice: Lattice, best: Callable[[], list[Parse]]) -> dict[Span, list[Arc]]:
     """The arcs under each leaf. Where the words themselves are in doubt, the best tree decides."""
-    lattice = result.lattice
     leaves: dict[Span, list[Arc]] = defaultdict(list)
     arcs = lattice.arcs
     if (lattice.ends > lattice.starts + 1).any() or (
         len({(arc.start, arc.text) for arc in arcs}) > lattice.length
     ):
-        steps = result.k_best(1)[0].derivation
+        steps = best()[0].derivation
         path = {(*arcs[n][:2], arcs[n].text) for n in (steps[steps >= LEAF] - LEAF).tolist()}
         arcs = [arc for arc in arcs if (*arc[:2], arc.text) in path]
     for arc in arcs:
@@ -184,15 +182,14 @@ def _take_tag(chances: Chances, arcs: list[Arc], chains: _Chains) -> list[str]:
 
 
 def _build(spans: set[Span], stacks: dict[Span, list[str]], leaves: dict[Span, list[Arc]]) -> Tree:
-    built: list[Tree | str] = []
-    starts: list[int] = []
-    for span in sorted(spans, key=lambda span: (span[1], -span[0])):
-        first = len(starts)
-        while first and starts[first - 1] >= span[0]:
-            first -= 1
-        children = (leaves[span][0].text,) if span in leaves else tuple(built[first:])
-        for label in reversed(stacks.get(span, ())):
-            children = (Tree(label, children),)
-        built[first:], starts[first:] = children, [span[0]]
-    assert isinstance(built[0], Tree)
-    return built[0]
+    events: list[tuple[str, str] | str | None] = []
+    open_ends: list[int] = []
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        events += [(label, label) for label in stacks.get(span, ())]
+        open_ends += [span[1]] * len(stacks.get(span, ()))
+        if span in leaves:
+            events.append(leaves[span][0].text)
+            while open_ends[-1:] == [span[1]]:
+                events.append(None)
+                open_ends.pop()
+    return Tree.from_events(events)

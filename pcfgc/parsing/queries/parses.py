@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pcfgc.arrays import Ints
-from pcfgc.extension.backend import Best
+from pcfgc.extension.shortcuts import Best
 from pcfgc.forest.lattice import Lattice
 from pcfgc.forest.packed import Forest
 from pcfgc.ir.recipes import LEAF
@@ -16,7 +16,7 @@ from pcfgc.support.bulk import records
 from pcfgc.trees.tree import Tree
 
 if TYPE_CHECKING:
-    from pcfgc.parsing.parser import Parser
+    from pcfgc.parsing.engine import Engine
 
 
 class Parse(NamedTuple):
@@ -45,43 +45,43 @@ class Parse(NamedTuple):
         return hash(self[:2])
 
 
-def ranked_parses(parser: "Parser", forest: Forest, k: int | None) -> Iterator[Parse]:
+def ranked_parses(engine: "Engine", forest: Forest, k: int | None) -> Iterator[Parse]:
     """Up to k of a forest's derivations, best first."""
     lattice, (best, ranked) = forest.lattice, forest.ranked()
     if best == -math.inf:
         return
-    best += parser.compiled.scale
-    for strings, ends, losses in parser.derivations.batches(ranked, lattice.length, k):
+    best += engine.compiled.scale
+    for strings, ends, losses in engine.derivations.batches(ranked, lattice.length, k):
         try:
-            trees = parser.tree_maker.trees(strings, ends, lattice.terminals, lattice.texts)
+            trees = engine.tree_maker.trees(strings, ends, lattice.terminals, lattice.texts)
         except ValueError:
-            raise parser.derivations.blame() from None
+            raise engine.derivations.blame() from None
         bounds = ends.tolist()
         for tree, loss, low, high in zip(trees, losses.tolist(), bounds, bounds[1:], strict=False):
             yield Parse(tree, best - loss, strings[low:high])
 
 
 def best_parses(
-    parser: "Parser", lattice: Lattice, cuts: Ints, best: Best
+    engine: "Engine", lattice: Lattice, cuts: Ints, best: Best
 ) -> dict[int, Parse | None]:
     """By sentence. Those left out need their own charts, which can say what went wrong."""
     scores = best.scores.tolist()
     parsed = [sentence for sentence, score in enumerate(scores) if score > -math.inf]
-    found = dict.fromkeys(range(len(scores))) if parser.backend.exact else {}
+    found = dict.fromkeys(range(len(scores))) if engine.backend.exact else {}
     if not parsed:
         return found
-    if not (restored := parser.derivations.restore(best)):
+    if not (restored := engine.derivations.restore(best)):
         return {}
     strings, ends = restored
     bounds = ends if len(parsed) == len(scores) else np.append(ends[parsed], ends[-1])
     try:
-        trees = parser.tree_maker.trees(strings, bounds, lattice.terminals, lattice.texts, False)
+        trees = engine.tree_maker.trees(strings, bounds, lattice.terminals, lattice.texts, False)
     except ValueError:
         return {}
     if len(scores) > 1:  # each sentence numbers its own arcs
         first_arcs = lattice.starts.searchsorted(cuts[:-1])
         strings -= np.repeat(first_arcs, np.diff(ends)) * (strings >= LEAF)
     derivations = [strings[low:high].copy() for low, high in pairwise(bounds.tolist())]
-    logprobs = (best.scores[parsed] + parser.compiled.scale).tolist()
+    logprobs = (best.scores[parsed] + engine.compiled.scale).tolist()
     parses = records(Parse, zip(trees, logprobs, derivations, strict=True))
     return found | dict(zip(parsed, parses, strict=True))

@@ -15,6 +15,7 @@ from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.origins import Derived
 from pcfgc.ir.recipes import CHILD, NODE
 from pcfgc.parsing.queries.unit_posteriors import Block
+from pcfgc.parsing.unit_cycles import UnitCycles
 from pcfgc.pipeline import was_supplied
 from pcfgc.support.diagnostics import PcfgcError
 
@@ -119,18 +120,9 @@ def _columns(own: Ints, symbols: Ints, size: int) -> Ints:
     return columns[symbols]
 
 
-def bases_of(stage: Grammar) -> dict[int, int]:
-    """In the output of `unit-cycles`: for each member of a cycle, who took over its other rules."""
-    old = len(stage.stages[-2].symbols)
-    crossing = stage.is_unit & (stage.lhs < old) & (stage.first_child >= old)
-    return dict(
-        zip(stage.lhs[crossing].tolist(), stage.first_child[crossing].tolist(), strict=True)
-    )
-
-
 def _blocks(compiled: Grammar, label_of: Ints) -> list[Block]:
-    after = next((s for s in compiled.stages if was_supplied(s, "unit_acyclic")), None)
-    grammar, bases = (after.stages[-2], bases_of(after)) if after else (compiled, {})
+    cycles = UnitCycles(compiled)
+    grammar, bases = cycles.before, cycles.bases
     size, units = len(grammar.symbols), grammar.is_unit & grammar.analysis.useful_rules
     parents, children = grammar.lhs[units], grammar.first_child[units]
     in_units = distinct(np.concatenate([parents, children]))
@@ -143,7 +135,7 @@ def _blocks(compiled: Grammar, label_of: Ints) -> list[Block]:
         repeats[own] |= reachable(is_child, parents, children)[own].any()
 
     tie = components(size, np.append(parents, children), np.append(children, parents))[0]
-    acyclic, members = after or grammar, ints(list(bases))
+    acyclic, members = cycles.after, ints(list(bases))
     cycle = np.pad(grammar.analysis.unit_components[0], (0, len(bases)))
     tie = np.pad(tie, (0, len(bases)))
     for groups in (cycle, tie):

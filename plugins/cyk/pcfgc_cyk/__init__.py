@@ -18,6 +18,7 @@ class Cyk(Backend):
 
     needs = CHART_NEEDS
     automatic = True
+    bottom_up = True
 
     def prepare(self, grammar: Grammar) -> "Engine":
         from pcfgc_cyk.engine import Engine

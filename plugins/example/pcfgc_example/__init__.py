@@ -1,8 +1,10 @@
-"""A pass and a backend in a package of their own. pyproject.toml names this module as a plugin."""
+"""A pass, a backend, a command and an output format. pyproject.toml makes this a plugin."""
 
-from pcfgc.plugin import Backend, Pass, hookimpl
+from pcfgc.plugin import Backend, Command, OutputFormat, Pass, hookimpl
 from pcfgc_example.left_factor import LeftFactor
+from pcfgc_example.outline import Outline
 from pcfgc_example.textbook_cyk import TextbookCyk
+from pcfgc_example.words import Words
 
 
 @hookimpl
@@ -13,3 +15,13 @@ def pcfgc_passes() -> list[type[Pass]]:
 @hookimpl
 def pcfgc_backends() -> list[type[Backend]]:
     return [TextbookCyk]
+
+
+@hookimpl
+def pcfgc_commands() -> list[type[Command]]:
+    return [Words]
+
+
+@hookimpl
+def pcfgc_output_formats() -> list[type[OutputFormat]]:
+    return [Outline]

@@ -9,7 +9,8 @@ import pcfgc
 from pcfgc.cli.commands.parse import ParseJob
 from pcfgc.cli.run.corpus import Line
 from pcfgc.render import Query, record, render
-from pcfgc.render.documents import FORMATS, Document
+from pcfgc.render.documents import choose_format
+from pcfgc.render.output_formats import Brackets
 
 SENTENCE = "I saw the man with the telescope"
 WORDS = 0.3 * 0.8 * 0.7 * 0.4 * 0.6 * 0.7 * 0.3 * 0.7 * 0.5 * 0.5
@@ -86,8 +87,8 @@ def test_all_gives_a_catalan_number_of_trees(records, grammar):
 
 def test_all_is_lazy():
     parser = pcfgc.Parser(pcfgc.loads('S -> S S | "x"'))
-    write = Document.of("brackets", query := Query(k=None), parser.compiled).write
-    job = ParseJob(parser, query, "brackets", write, False, False, 1)
+    query = Query(k=None)
+    job = ParseJob(parser, query, Brackets(), 100)
     assert len(set(islice(job(Line(1, "x " * 30)).output, 5))) == 5
 
 
@@ -140,7 +141,7 @@ def test_a_chart_has_no_place_in_a_record(run):
     assert (done.exit_code, done.stdout) == (2, "")
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", pcfgc.Plugins().output_formats.classes)
 def test_threads_processes_and_the_api_write_the_same(run, format):
     sentences, parser = [SENTENCE, "I saw", "I saw I"], pcfgc.Parser(pcfgc.load("telescope"))
     expected = render(parser.parse_many(sentences), format, k=2, width=70)
@@ -148,12 +149,15 @@ def test_threads_processes_and_the_api_write_the_same(run, format):
         patch.setenv("COLUMNS", "70")
         done = run("parse", "telescope", *sentences, "-k", 2, "-j", 2, "--format", format)
     assert done.stdout == expected
-    write = Document.of(format, query := Query(k=2), parser.compiled).write
-    job, line = ParseJob(parser, query, format, write, False, False, 1), Line(1, SENTENCE)
+    query = Query(k=2)
+    job, line = (
+        ParseJob(parser, query, choose_format(format, pcfgc.Plugins()), 100),
+        Line(1, SENTENCE),
+    )
     assert pickle.loads(pickle.dumps(job))(line) == job(line)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", pcfgc.Plugins().output_formats.classes)
 def test_output_grows_linearly_with_a_deep_tree(format):
     parser = pcfgc.Parser(pcfgc.loads('S -> "a" S | "a"'), "earley")
     short, long = (len(render(parser.parse("a " * size), format)) for size in (3_000, 9_000))

@@ -1,0 +1,17 @@
+from .options import GrammarFile as GrammarFile
+from .options import ParserSettings as ParserSettings
+from .options import WithBackendOptions as WithBackendOptions
+from .options import grammar_options as grammar_options
+from .options import parser_options as parser_options
+from .options import plugin_option as plugin_option
+from .program import cli as cli
+from .program import main as main
+from .report import report_diagnostics as report_diagnostics
+from .report import say as say
+from .run.corpus import Corpus as Corpus
+from .run.corpus import corpus_options as corpus_options
+from .run.corpus import format_option as format_option
+from .run.output import claim_grammar_output as claim_grammar_output
+from .run.output import print_text as print_text
+from .run.progress import Bar as Bar
+from .run.records import Record as Record

@@ -1,0 +1,72 @@
+"""Optional protocols. A backend or a chart that has these methods is faster, not more capable."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from pcfgc.arrays import Floats, Ints
+from pcfgc.extension.backend import Chart
+from pcfgc.forest.lattice import Lattice
+from pcfgc.forest.packed import Forest
+from pcfgc.hypergraph import Count
+
+
+class Best(NamedTuple):
+    """Sentence s has the log weight `scores[s]` by `strings[ends[s]:ends[s + 1]]`, or -inf by none.
+
+    A string is a rule, then the strings of its children from the last to the first. The string of
+    a leaf is `LEAF + arc`.
+    """
+
+    scores: Floats
+    strings: Ints
+    ends: Ints
+
+
+@runtime_checkable
+class Batching(Protocol):
+    """A backend that finds the best derivations of many short sentences in one call."""
+
+    def batch_costs(self, prepared: Any, memory_limit: int) -> Sequence[float]:
+        """Rough seconds for a sentence of 1, 2, ... tokens, as far as `best_of_each` takes them."""
+
+    def best_of_each(self, prepared: Any, lattice: Lattice, cuts: Ints, memory_limit: int) -> Best:
+        """For each sentence, the first derivation that its own chart would give.
+
+        The lattice holds them end to end: sentence s is from `cuts[s]` to `cuts[s + 1]`.
+        """
+
+
+class Bidding(Protocol):
+    """A chart that bids for its sentence. `auto` asks the backends that set `automatic = True`."""
+
+    def cost(self, rival: float) -> float:
+        """Rough seconds to fill this chart. Nothing above `rival` needs to be exact."""
+
+
+@runtime_checkable
+class Abstaining(Protocol):
+    """A backend that leaves some sentences to others, so that `auto` can parse those in batches."""
+
+    def least_cost(self, prepared: Any, length: int) -> float:
+        """Against a lower bid than this, a sentence of that length is not bid for."""
+
+
+class Delegating(Protocol):
+    """A backend, such as `auto`, that leaves each sentence to the lowest of several bidders."""
+
+    def charts(self, prepared: Any, lattice: Lattice) -> list[Chart]:
+        """A chart from each of them, with its `backend` set."""
+
+
+class Counting(Protocol):
+    """A chart that counts trees without a forest."""
+
+    def small_count(self) -> Count | None:
+        """The number of source derivations, or None to count them in the forest after all."""
+
+
+class Decoding(Protocol):
+    """A model's chart that has its own most accurate decoding, which `mbr` then gives."""
+
+    def decode(self) -> Forest:
+        """A forest whose best derivation is that tree."""
