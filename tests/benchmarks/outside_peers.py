@@ -79,7 +79,7 @@ def prepare_yardstick(parser, sentences, folder):
         lines.append(f"{names[rule.lhs]} -> {' '.join(names[s] for s in rule.rhs)} [{weight}]")
     (folder / "yardstick.pcfg").write_text("\n".join(lines))
     symbols, lexicon, tables = ruler.load(folder / "yardstick.pcfg")
-    lattices = [parser.parse(sentence).lattice for sentence in sentences]
+    lattices = [parser.parse(sentence).chart.lattice for sentence in sentences]
 
     def fill(lattice, length):
         chart = np.zeros((length + 1, length + 1, symbols))

@@ -92,8 +92,8 @@ def test_any_truncation_or_changed_byte_is_noticed():
 
 
 def test_a_newer_version_says_so():
-    with pytest.raises(pcfgc.PcfgcError, match="newer pcfgc: it has format version 2"):
-        read_stored(sealed(*unpacked(FIXTURE.read_bytes()), version=2), "g")
+    with pytest.raises(pcfgc.PcfgcError, match="newer pcfgc: it has format version 3"):
+        read_stored(sealed(*unpacked(FIXTURE.read_bytes()), version=3), "g")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 import pcfgc
 from pcfgc.parsing.parser import engine_of
+from pcfgc.parsing.result import sentence_of
 from pcfgc.plugin import Pass, Rewrite, Tag, Tagger, hookimpl
 from pcfgc.testing import check_result
 
@@ -127,7 +128,7 @@ def test_a_parser_survives_pickling():
     parser = pcfgc.Parser(pcfgc.load("cycles"), "pruned-cyk", "epsilon", beam=7)
     best = parser.parse("well no").best
     copy = pickle.loads(pickle.dumps(parser))
-    assert (copy.parse("well no").best, copy.backend.beam) == (best, 7)
+    assert (copy.parse("well no").best, engine_of(copy).backend.beam) == (best, 7)
 
 
 def test_a_tree_of_exponential_size_is_refused(monkeypatch):
@@ -196,7 +197,7 @@ def test_a_grammar_compiled_by_a_pass_object_that_rewrites_twice():
 
 def test_odd_tokens():
     parser = pcfgc.Parser(pcfgc.load("telescope"))
-    assert parser.parse(np.array(["I", "saw", "I"])).parser is parser
+    assert sentence_of(parser.parse(np.array(["I", "saw", "I"]))).engine is engine_of(parser)
     assert parser.parse(["I", ("saw", {"V": 0})]).error == "no tag has a weight above 0 at token 2"
 
 

@@ -17,7 +17,7 @@ TOY = 'S -> N V\nN -> "dogs" [0.5] | "cats" [0.3] | N N\nV -> "run"\n'
 
 def terminals(text, sentence):
     grammar = pcfgc.loads(text)
-    arcs = Parser(grammar).parse(sentence).lattice.arcs
+    arcs = Parser(grammar).parse(sentence).chart.lattice.arcs
     return [grammar.symbols[arc.terminal].name for arc in arcs]
 
 

@@ -4,6 +4,7 @@ import os
 import pytest
 
 import pcfgc
+from pcfgc.parsing.parser import engine_of
 
 
 def test_it_prints_cnf(run):
@@ -55,7 +56,7 @@ def test_a_stored_grammar_has_the_backends_shape_unless_told(run, tmp_path):
     path = tmp_path / "g.pcfgc"
     assert "binarize" in run("compile", "arithmetic", "-o", path, "--show-passes").stdout
     stored = pcfgc.load(path)
-    assert pcfgc.Parser(stored, "cyk").compiled is stored
+    assert engine_of(pcfgc.Parser(stored, "cyk")).compiled is stored
     assert not stored.properties.cnf
     assert run("parse", path, "1 + 2").stdout == run("parse", "arithmetic", "1 + 2").stdout
     run("compile", "arithmetic", "-o", path, "--passes", "")
