@@ -11,6 +11,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from pcfgc.kernels.simd import LANES, SET_BITS_FIRST, SINGLE_LANES
+from pcfgc.kernels.views import View, address_of
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _FLAGS = ir.VectorType(ir.IntType(8), 32)
@@ -35,9 +36,7 @@ def _typed(result: Any, parameters: tuple[Any, ...], emit: Callable[..., Any]) -
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         values = [
-            context.make_array(kind)(context, builder, value).data
-            if isinstance(kind, types.Array)
-            else value
+            address_of(builder, value) if isinstance(kind, View) else value
             for kind, value in zip(signature.args, arguments, strict=True)
         ]
         emitted = emit(builder, *values)

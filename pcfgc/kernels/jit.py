@@ -1,8 +1,8 @@
 """One source for each kernel, run uncompiled until Numba is worth its start-up time.
 
 A kernel is a plain function that allocates nothing. It takes numbers, arrays and named tuples of
-those, indexes arrays one element at a time, and may call other plain functions. Uncompiled, it
-sees each array as a memoryview, whose elements are Python numbers.
+those, and may call other plain functions. It sees each array as a memoryview, compiled or not: it
+can take the length, an element, or a slice of a flat array, and every whole number is signed.
 """
 
 import math

@@ -58,6 +58,24 @@ def test_primitives_agree_with_numpy(mode, monkeypatch):
     assert vectors.ctypes.data % 64 == 0
 
 
+def use_every_subscript(flags, row, table):
+    total = row[-1] + table[1, -1] + len(table) + row[flags[0]]
+    for number in row[1:-1]:
+        total += number
+    rest = row[2:]
+    rest[0], table[0, 1], flags[1] = 9, 7, True
+    return total, len(row[5:]), row[0] - row[1]
+
+
+@pytest.mark.parametrize("mode", ["always", "never"])
+def test_arrays_are_subscripted_as_in_python(mode, monkeypatch):
+    monkeypatch.setenv("PCFGC_JIT", mode)
+    flags, row = np.array([True, False]), np.array([1, 20, 300, 4000], np.uint32)
+    table = np.arange(6).reshape(2, 3)
+    assert Kernel(use_every_subscript)(1, flags, row, table) == (4000 + 5 + 2 + 20 + 320, 0, -19)
+    assert (row[2], table[0].tolist(), flags[1]) == (9, [0, 7, 2], True)
+
+
 def python(code, **environment):
     done = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, env=os.environ | environment
@@ -132,9 +150,11 @@ def test_a_running_maximum_is_stored_whole_under_avx2():
     code = """
 from numba import float32, njit
 from pcfgc.kernels.intrinsics import lanes_max, load, store
+from pcfgc.kernels.views import as_views
 
 @njit((float32[::1], float32[::1]))
 def raise_to(best, new):
+    best, new = as_views((best, new))
     store(best, 0, lanes_max(load(best, 0), load(new, 0)))
 
 code = raise_to.inspect_asm(raise_to.signatures[0])

@@ -60,7 +60,7 @@ def wait(tables: Tables, chart: Chart, work: Scratch) -> int:
         _draft(tables, chart, work, 1, tables.start, 0, ONE)
     index, drafted = 0, 1
     while index < chart.sizes[FRONT]:
-        column, count = nodes[chart.front_nodes[side, index], COLUMN] + 0, 0  # signed, like `end`
+        column, count = nodes[chart.front_nodes[side, index], COLUMN], 0
         while index < chart.sizes[FRONT] and chart.front_nodes[side, index] >= column:
             symbol = nodes[chart.front_nodes[side, index], SYMBOL]
             inside = chart.front_weights[side, index]

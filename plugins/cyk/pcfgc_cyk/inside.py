@@ -151,7 +151,7 @@ def _finish_cell(
             if score > floor:
                 score = min(max(score, LEAST), MOST) if ZERO == 0 else score
                 for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
-                    parent = tables.unit_parent[rule] + 0  # signed, like the rest
+                    parent = tables.unit_parent[rule]
                     place = parent * LANES + lane
                     dense[place] = plus(dense[place], times(score, weights.unit[rule]))
                     flags[parent] = 1
@@ -231,7 +231,7 @@ def _list_rules(
 
 def _append_range(rules: Buffer, size: int, first: int, last: int) -> int:
     """Eight at a time, so that most ranges take no branch. Returns the new size."""
-    count = last + 0 - first  # signed
+    count = last - first
     write_range(rules, size, first)
     for done in range(8, count, 8):
         write_range(rules, size + done, first + done)

@@ -73,7 +73,7 @@ def list_ways(
                 if rounded(hung + rest) >= floor:
                     for at in range(down.pair_first[hook], down.pair_first[hook + 1]):
                         rule = down.pair_rule[at]
-                        left = tables.pair_left[rule] + 0
+                        left = tables.pair_left[rule]
                         score = rounded(score_of(chart, left, start, split) + weights.pair[rule])
                         score = rounded(score + rest)
                         if floor <= score <= ceiling:

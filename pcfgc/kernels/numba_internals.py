@@ -1,0 +1,76 @@
+"""Every use of Numba's private parts. Each saves time that users feel, and has a test that fails
+if Numba changes: see tests/kernels/test_numba_internals.py.
+"""
+
+import contextlib
+import logging
+from functools import cache
+from typing import Any
+
+from numba.core import caching, codegen, compiler
+
+from pcfgc.support.bulk import collector_paused
+
+
+class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A helper's code is only ever inlined, so it needs no machine code of its own."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        state = self.state
+        state.library = _Unoptimised(state.targetctx.codegen(), state.func_id.func_qualname)
+        # Numba wants a distinct built-in function to know the helper by, and never calls it.
+        state.targetctx = state.targetctx.subtarget(get_executable=lambda *_: object().__sizeof__)
+        return super().define_pipelines()
+
+
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        with collector_paused():
+            return super().compile_extra(function)
+
+
+# Kernels allocate nothing, so they can do without reference counts, which Numba calls the NRT.
+_SHARED = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = {**_SHARED, "pipeline_class": _KernelCompiler}
+HELPER_OPTIONS = {**_SHARED, "pipeline_class": _HelperCompiler, "forceinline": True}
+
+
+def enable_cache(kernel: Any) -> bool:
+    """False if no folder is writable."""
+    try:
+        kernel._cache = _QuickCache(kernel.py_func)
+    except (RuntimeError, OSError):
+        return False
+    return True
+
+
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's cache, but it never stops a job, and a hit does not import what compiling needs."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context.subtarget(refresh=lambda: None))
+        except Exception:  # a damaged file can raise anything: compile afresh, and replace it
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception as error:  # the job needs the kernel, not its cache
+            _warn_unsaved(self.cache_path, getattr(error, "strerror", None) or "it is damaged")
+
+
+@cache
+def _warn_unsaved(folder: str, reason: str) -> None:
+    message = "cannot keep compiled kernels in %s: %s; NUMBA_CACHE_DIR names another folder"
+    logging.getLogger("pcfgc").warning(message, folder, reason)

@@ -1,0 +1,33 @@
+"""Each test fails if Numba changes a private part that `numba_internals` relies on."""
+
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, _Unoptimised
+from tests.kernels.test_jit import python
+
+
+def test_a_kernel_counts_no_references_and_its_helpers_get_no_machine_code(monkeypatch):
+    skipped = []
+    monkeypatch.setattr(_Unoptimised, "_optimize_final_module", lambda own: skipped.append(own))
+
+    @register_jitable(**HELPER_OPTIONS)
+    def first(numbers):
+        return numbers[0]
+
+    kernel = njit(**OPTIONS)(lambda numbers: first(numbers) + 1)
+    assert kernel(np.array([4])) == 5
+    assert [library._compiled for library in skipped if hasattr(library, "_compiled")] == []
+    assert len(skipped) == 1
+    assert "NRT_incref" not in kernel.inspect_llvm(kernel.signatures[0])
+
+
+def test_a_cache_hit_does_not_import_what_compiling_needs(tmp_path):
+    (tmp_path / "kernel.py").write_text("def run(x):\n    return x + 1\n")
+    code = (
+        "import kernel, sys; from pcfgc.kernels import Kernel\n"
+        "print(Kernel(kernel.run)(1e9, 1), 'numba.np.linalg' in sys.modules)"
+    )
+    runs = [python(code, PYTHONPATH=str(tmp_path), PCFGC_JIT="").stdout for _ in range(2)]
+    assert runs == ["2 True\n", "2 False\n"]
