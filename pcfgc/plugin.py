@@ -1,5 +1,8 @@
 """Everything that a plugin needs. docs/how-to/plugins.md shows how to use it."""
 
+from pcfgc.dsl.reader import read_grammar
+from pcfgc.dsl.rules import RuleMaker
+from pcfgc.dsl.statements import Alternative, Group, Name, Number, Repeat
 from pcfgc.extension.backend import Backend, Chart, Failure
 from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer
 from pcfgc.extension.frontends import Command, OutputFormat
@@ -42,6 +45,7 @@ __all__ = [
     "NODE",
     "NOWHERE",
     "Abstaining",
+    "Alternative",
     "Arc",
     "Backend",
     "Batching",
@@ -60,6 +64,7 @@ __all__ = [
     "Grammar",
     "GrammarBuilder",
     "GrammarError",
+    "Group",
     "Helper",
     "Item",
     "Kind",
@@ -68,6 +73,8 @@ __all__ = [
     "Marginals",
     "Model",
     "ModelData",
+    "Name",
+    "Number",
     "OutputFormat",
     "Part",
     "Pass",
@@ -75,8 +82,10 @@ __all__ = [
     "Place",
     "Property",
     "Reading",
+    "Repeat",
     "Rewrite",
     "Rule",
+    "RuleMaker",
     "Source",
     "Span",
     "Symbol",
@@ -93,6 +102,7 @@ __all__ = [
     "most_specific",
     "printable",
     "read_bytes",
+    "read_grammar",
     "read_text",
     "read_weight",
     "require_meaning",

@@ -12,9 +12,11 @@ from pcfgc.ir.symbols import Kind
 
 
 class RuleMaker:
-    def __init__(self, builder: GrammarBuilder, parameters: Parameters) -> None:
+    """Adds alternatives that hold groups and repetition to a builder, as the DSL means them."""
+
+    def __init__(self, builder: GrammarBuilder, parameters: Parameters | None = None) -> None:
         self._builder = builder
-        self._parameters = parameters
+        self._parameters = parameters or Parameters(builder)
         self._hidden: dict[Hashable, int] = {}
 
     def alternative(self, left: Name, alternative: Alternative, file: int) -> None:

@@ -7,5 +7,5 @@ from pcfgc.plugin import Format, hookimpl
 
 @hookimpl
 def pcfgc_formats() -> list[type[Format]]:
-    # The stored format is first, so that it is recognised before anything decodes it as text.
-    return [Pcfgc, Pcfg, Nltk, Json, Jsgf, Lark, Hash, Semicolon, Gr, WeightFirst, Berkeley, Bitpar]
+    # The first two are recognised by their first bytes, before anything guesses an encoding.
+    return [Pcfgc, Jsgf, Pcfg, Nltk, Json, Lark, Hash, Semicolon, Gr, WeightFirst, Berkeley, Bitpar]

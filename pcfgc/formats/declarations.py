@@ -7,7 +7,7 @@ from attrs import evolve, field, frozen
 
 from pcfgc.formats.detection import UNSURE, sample_of
 from pcfgc.formats.lines import dialects
-from pcfgc.plugin import Diagnostic, Format, Grammar, Source
+from pcfgc.plugin import Diagnostic, Format, Grammar, Source, read_grammar
 
 MAGIC = b"\x89PCFGC\r\n"
 NLTK_HEADER = "# In NLTK's spelling.\n"
@@ -47,8 +47,6 @@ class Pcfg(Format):
         return UNSURE if sample.arrow_share and sample.quoting_lines else 0.1
 
     def read(self, source: Source) -> Grammar:
-        from pcfgc.dsl.reader import read_grammar
-
         grammar = read_grammar(source.text, source.name, source.encoding)
         sample, written = sample_of(source.text), grammar.written
         if sample.has_dsl_syntax or sample.fit(dialects.HASH) < 1:
@@ -107,6 +105,8 @@ class Jsgf(Format):
     extensions = (".jsgf", ".gram")
 
     def likeness(self, source: Source) -> float:
+        if source.data.startswith(b"#JSGF"):
+            return 1.0
         head = source.text[:_HEAD]
         if sample_of(source.text).arrow_share > 0.5:
             return 0.0

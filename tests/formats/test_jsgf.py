@@ -55,6 +55,68 @@ def test_every_bad_statement_is_reported():
     ]
 
 
-@pytest.mark.parametrize("body", ["(" * 5000 + "a" + ")" * 5000, "a" + "*" * 5000])
+@pytest.mark.parametrize("body", ["(a " * 5000 + "a" + ")" * 5000, "a" + "*" * 5000])
 def test_deep_nesting_is_refused(body):
     assert errors_of(f"<r> = {body};", "jsgf") == [("limit", 1)]
+
+
+def write(folder, name, body):
+    path = folder / f"{name.replace('.', '/')}.gram"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#JSGF V1.0;\ngrammar {name};\n{body}\n")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "words"),
+    [
+        ("ISO8859-5", "iso8859_5", "да"),
+        ("ISO8859-2 pl", "iso8859_2", "włącz światło"),
+        ("GB2312 zh", "gb2312", "打开"),
+        ("JIS ja", "iso2022_jp", "こんにちは"),
+        ("ISO8859-1", "utf-8", "café"),
+        ("UTF-8", "utf-16", "café"),
+        ("UTF-16", "utf-8", "cafe"),
+    ],
+)
+def test_the_header_names_the_encoding(tmp_path, caplog, name, codec, words):
+    text = f"#JSGF V1.0 {name};\ngrammar g;\npublic <a> = {words};\n"
+    grammar = load_files(tmp_path, text, name="g.gram", encode=lambda text: text.encode(codec))
+    assert weight_of(grammar, words) == 1
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("g", "public <c> = dial <com.sun.numbers.digit>;"),
+        ("com.acme.dial", "import <com.sun.numbers.*>; public <c> = dial <digit>;"),
+        ("g", "import <com.sun.numbers.digit>; public <c> = dial <numbers.digit>;"),
+    ],
+)
+def test_other_grammars_are_found_by_their_package(tmp_path, name, body):
+    write(tmp_path, "com.sun.numbers", "public <digit> = one | two;")
+    assert tree_of(pcfgc.load(write(tmp_path, name, body)), "dial one") == "(c dial (digit one))"
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("import <a.*>; import <b.*>; public <c> = <color>;", "<a.color> or <b.color>"),
+        ("import <a.color>; public <c> = <a.secret>;", "a has no public rule secret"),
+        ("public <c> = x; public <c> = y;", "<c> is defined twice"),
+    ],
+)
+def test_mistakes_in_names(tmp_path, body, message):
+    for name in "ab":
+        write(tmp_path, name, "public <color> = red; <secret> = s;")
+    with pytest.raises(pcfgc.GrammarError, match=message):
+        pcfgc.load(write(tmp_path, "g", body))
+
+
+def test_each_grammar_has_its_own_names(tmp_path):
+    write(tmp_path, "lib", "import <g.back>; public <p> = <x> | <back>; public <q> = theirs;")
+    body = "import <lib.*>; public <c> = <p> <q>; <x> = leak; <q> = ours; public <back> = again;"
+    grammar = pcfgc.load(write(tmp_path, "g", body))
+    sentences = ["leak ours", "again theirs", "again ours"]
+    assert [weight_of(grammar, text) for text in sentences] == approx([0, 0, 0.25])

@@ -1,120 +1,78 @@
-"""The syntax of JSGF 1.0. Expansions become the DSL's items, so that they mean the same in both."""
+"""The statements of a JSGF file."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, NoReturn
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from pcfgc import limits
-from pcfgc.dsl.statements import Alternative, Group, Item, Location, Name, Number, Repeat, unquote
-from pcfgc.formats.common import Offsets
-from pcfgc.plugin import Kind
+from lark import Token
 
-_TOKEN = re.compile(
-    r"""(?P<skipped>//[^\n]*|/\*.*?\*/|\{(?:[^}\\]|\\.)*+\}|\A\s*\#JSGF[^;\n]*)
-    |(?P<unclosed>(?:/\*|\{).*)
-    |(?P<weight>/[^/\n;|]+/)
-    |(?P<name><[^\s<>]+>)
-    |(?P<quoted>"(?:[^"\\\n]|\\.)*+")
-    |(?P<word>[^\s;=|*+<>()\[\]{}/"]+)
-    |"[^\n;]*|\S""",
-    re.VERBOSE | re.DOTALL,
-)
-_CLOSERS = {"(": ")", "[": "]"}
+from pcfgc.formats.common import enough_errors
+from pcfgc.formats.ebnf import Mistake, Syntax, at, nonterminal, word
+from pcfgc.plugin import Alternative, GrammarBuilder, Name, Number
 
 
-class Token(NamedTuple):
-    """Punctuation is its own kind."""
-
-    kind: str
-    text: str
-    at: Location
+class Definition(NamedTuple):
+    is_public: bool
+    left: Name
+    alternatives: list[Alternative]
 
 
-class Mistake(Exception):
-    """Its arguments are a diagnostic's code, message, location and hint."""
+class Import(NamedTuple):
+    name: Name
 
 
-def statements(text: str) -> Iterator[list[Token]]:
-    """The tokens of each statement, with the `;` or, if that is missing, an `end`."""
-    offsets, tokens = Offsets(text), []
-    for found in _TOKEN.finditer(text):
-        if found.lastgroup != "skipped":
-            kind, at = found.lastgroup or found[0][0], offsets.place(found.start())
-            tokens.append(Token(kind, found[0], (at[1], at[2], min(len(found[0]), 80))))
-            if kind == ";":
-                yield from [tokens] * (len(tokens) > 1)
-                tokens = []
-    if tokens:
-        yield [*tokens, Token("end", "", tokens[-1].at)]
+def statements(builder: GrammarBuilder, file: int) -> Iterator[Definition | Import | str]:
+    """Text stands for the grammar's name."""
+    runs: list[list[Token]] = [[]]
+    for token in _Jsgf.parser().lex(builder.files[file].text):
+        runs[-1].append(token)
+        if token == ";":
+            runs.append([])
+    for tokens in runs:
+        if tokens not in ([], [";"]) and not enough_errors(builder):
+            yield from filter(None, [_Jsgf.parse(tokens, builder, file)])
 
 
-class Expansion:
-    """Reads what stands between a rule's `=` and `;`. `resolve` gives a reference's full name."""
+class _Jsgf(Syntax):
+    definition = Path(__file__).with_name("jsgf.lark")
+    shape = "a statement is <rule> = ...; or import <grammar.rule>; or grammar name;"
 
-    def __init__(self, tokens: list[Token], resolve: Callable[[str], str]) -> None:
-        self._tokens = tokens[::-1]
-        self._resolve = resolve
+    @classmethod
+    def explain(cls, token: Token, expected: Iterable[str]) -> Mistake:
+        if token in ("=", "") and "SEMICOLON" in expected:
+            return Mistake("syntax", "a rule lacks its closing ;", at(token), None)
+        return super().explain(token, expected)
 
-    def alternatives(self, closer: str = ";", depth: int = 0) -> list[Alternative]:
-        found = [self._alternative(depth)]
-        while (token := self._tokens.pop()).kind == "|":
-            found.append(self._alternative(depth))
-        if token.kind != closer:
-            _refuse(token, closer)
-        for odd in found:
-            if bool(odd.weights) != bool(found[0].weights):
+    def rule(self, children: list[Any]) -> Definition:
+        public, left, alternatives = children
+        return Definition(bool(public), nonterminal(left[1:-1], left), alternatives)
+
+    def imported(self, children: list[Token]) -> Import:
+        return Import(nonterminal(children[1][1:-1], children[1]))
+
+    def title(self, children: list[Token]) -> str:
+        return str(children[1])
+
+    def alternatives(self, children: list[Alternative]) -> list[Alternative]:
+        for odd in children:
+            if bool(odd.weights) != bool(children[0].weights):
                 message = "some of these alternatives have weights and some do not"
                 raise Mistake("bad-weight", message, odd.at, "JSGF takes weights on all or none")
-        return found
+        return children
 
-    def _alternative(self, depth: int) -> Alternative:
-        tokens, first = self._tokens, self._tokens[-1]
-        weights = []
-        if first.kind == "weight":
-            weights.append(Number(re.sub(r"(?<=[0-9.])[fF]\s*$", "", first.text[1:-1]), first.at))
-            tokens.pop()
-        items = []
-        while tokens[-1].kind in ("word", "quoted", "name", "(", "["):
-            item = self._atom(tokens.pop(), depth)
-            while tokens[-1].kind in ("*", "+"):
-                item = _repeated(item, tokens.pop().kind)
-            items.append(item)
-        if not items:
-            _refuse(tokens[-1], "a word, a <rule> or <NULL>")
-        return Alternative(items, weights, first.at)
+    def alternative(self, children: list[Any]) -> Alternative:
+        weight, *items = children
+        if not weight:
+            return Alternative(items, [], items[0].at)
+        number = Number(re.sub(r"(?<=[0-9.])[fF]\s*$", "", weight[1:-1]), at(weight))
+        return Alternative(items, [number], number.at)
 
-    def _atom(self, token: Token, depth: int) -> Item:
-        kind, text, at = token
-        if kind in _CLOSERS:
-            if depth >= limits.NESTING:
-                raise Mistake("limit", f"groups nest past the limit of {limits.NESTING}", at, None)
-            group = _grouped(self.alternatives(_CLOSERS[kind], depth + 1), at)
-            return group if kind == "(" else _repeated(group, "?")
-        if text == "<NULL>":
-            return Name("", Kind.WORD, (), at)
-        if kind == "name":
-            return Name(self._resolve(text[1:-1]), Kind.NONTERMINAL, (), at)
-        return Name(unquote(text) if kind == "quoted" else text, Kind.WORD, (), at)
+    def word(self, children: list[Token]) -> Name:
+        (token,) = children
+        text = re.sub(r'\\([\\"])', r"\1", token[1:-1]) if token.type == "QUOTED" else str(token)
+        return word(text, token)
 
-
-def _grouped(alternatives: list[Alternative], at: Location) -> Item:
-    (first, *others), depths = alternatives, [i.depth for a in alternatives for i in a.items]
-    if len(first.items) == 1 and not others and not first.weights:
-        return first.items[0]
-    return Group(alternatives, at, max(depths) + 1)
-
-
-def _repeated(item: Item, quantifier: str) -> Repeat:
-    if isinstance(item, Repeat):
-        item = Group([Alternative([item], [], item.at)], item.at, item.depth + 1)
-    return Repeat(item, quantifier, None, item.at, item.depth)
-
-
-def _refuse(token: Token, wanted: str) -> NoReturn:
-    if token.kind == '"':
-        raise Mistake("unclosed-quote", "unclosed quote", token.at, None)
-    if token.kind == "unclosed":
-        raise Mistake("unclosed-bracket", "unclosed comment or tag", token.at, None)
-    hint = "is the ; missing after the rule before?" if token.kind == "=" else None
-    found = repr(token.text[:40]) if token.text else "the end of the file"
-    raise Mistake("syntax", f"expected {wanted}, not {found}", token.at, hint)
+    def reference(self, children: list[Token]) -> Name:
+        (token,) = children
+        return word("", token) if token == "<NULL>" else nonterminal(token[1:-1], token)
