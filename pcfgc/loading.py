@@ -90,11 +90,11 @@ def _read(source: Source, format: str | None, plugins: Plugins | None) -> Gramma
 def _recognise(source: Source, formats: Catalogue[Format]) -> Format:
     """By extension, and among the formats that share one by content.
 
-    People name all kinds of grammar .cfg or .pcfg, so those extensions decide nothing.
+    People give all kinds of grammar the default format's extensions, so those decide nothing.
     """
     suffix = Path(source.name).suffix.lower()
     names = [offer.name for offer in formats if suffix in offer.extensions]
-    if len(names) == 1 and names != ["pcfg"]:
+    if len(names) == 1 and not formats[names[0]].is_default:
         return formats.create(names[0])
     scores: dict[str, float] = {}
     for name in formats.classes:
@@ -103,13 +103,17 @@ def _recognise(source: Source, formats: Catalogue[Format]) -> Format:
             return formats.create(name)
     best = max(scores.values())
     if best < 0.5:
-        likeliest = max(scores, key=scores.__getitem__) if best else "pcfg"
+        likeliest = max(scores, key=scores.__getitem__) if best else _default(formats)
         return formats.create(names[0] if names else likeliest)
     tied = [name for name, score in scores.items() if score > best - 1e-9]
     if len(tied) > 1:
         choices = " or ".join(f"--from {name}" for name in tied)
         raise PcfgcError(f"{source.name} could be read in more than one way: choose {choices}")
     return formats.create(tied[0])
+
+
+def _default(formats: Catalogue[Format]) -> str:
+    return next(offer.name for offer in formats if offer.is_default)
 
 
 def _likeness(format: Format, source: Source) -> float:
@@ -132,8 +136,8 @@ def save(
             write_content(draft, content)
 
 
-def dumps(grammar: Grammar, format: str = "pcfg", *, plugins: Plugins | None = None) -> str:
-    """A grammar as text."""
+def dumps(grammar: Grammar, format: str | None = None, *, plugins: Plugins | None = None) -> str:
+    """A grammar as text, by default in the DSL."""
     contents = _written(grammar, writer_for(None, format, plugins))
     if list(contents) != [""] or not isinstance(text := contents[""], str):
         raise PcfgcError(f"the format {format} is not one text: save it to a file, with -o")
@@ -153,7 +157,7 @@ def writer_for(
     formats = (plugins or Plugins()).formats
     suffix = Path(path or "").suffix.lower()
     by_extension = (offer.name for offer in formats if suffix in offer.extensions)
-    chosen = formats.create(format or next(by_extension, "pcfg"))
+    chosen = formats.create(format or next(by_extension, _default(formats)))
     if type(chosen).write is Format.write:
         writable = ", ".join(offer.name for offer in formats if offer.write is not Format.write)
         raise PcfgcError(f"the format {chosen.name} cannot be written; --to takes {writable}")

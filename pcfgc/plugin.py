@@ -23,13 +23,14 @@ from pcfgc.ir.binary import BinaryView
 from pcfgc.ir.builder import GrammarBuilder
 from pcfgc.ir.grammar import Grammar, Reading
 from pcfgc.ir.models import ModelData
-from pcfgc.ir.origins import NOWHERE, Place, WeightMode
+from pcfgc.ir.origins import NOWHERE, Derived, Place, SourceFile, WeightMode, Written
 from pcfgc.ir.properties import Property
-from pcfgc.ir.recipes import LEAF, NODE
+from pcfgc.ir.recipes import LEAF, NODE, Recipes
 from pcfgc.ir.rewrite import CHILD, Helper, Part, Rewrite
 from pcfgc.ir.symbols import Kind, Rule, Symbol, fresh_name
 from pcfgc.ir.unknown_words import with_fallback
 from pcfgc.ir.validity.errors import require_meaning
+from pcfgc.ir.verify import find_flaw
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
 from pcfgc.support.escaping import printable
@@ -57,6 +58,7 @@ __all__ = [
     "Counting",
     "Decoding",
     "Delegating",
+    "Derived",
     "Diagnostic",
     "Failure",
     "Forest",
@@ -82,11 +84,13 @@ __all__ = [
     "Place",
     "Property",
     "Reading",
+    "Recipes",
     "Repeat",
     "Rewrite",
     "Rule",
     "RuleMaker",
     "Source",
+    "SourceFile",
     "Span",
     "Symbol",
     "Tag",
@@ -95,8 +99,10 @@ __all__ = [
     "Training",
     "Way",
     "WeightMode",
+    "Written",
     "compile_pattern",
     "composed",
+    "find_flaw",
     "fresh_name",
     "hookimpl",
     "most_specific",

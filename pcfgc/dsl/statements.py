@@ -12,6 +12,8 @@ Location = tuple[int, int, int]
 
 
 class Name(NamedTuple):
+    """A symbol as it is written. The word without letters is the empty string."""
+
     text: str
     kind: Kind
     arguments: tuple[str, ...]
@@ -20,11 +22,15 @@ class Name(NamedTuple):
 
 
 class Number(NamedTuple):
+    """A weight as it is written."""
+
     text: str
     at: Location
 
 
 class Group(NamedTuple):
+    """Alternatives in parentheses. `depth` counts the groups that nest in it, and itself."""
+
     alternatives: list["Alternative"]
     at: Location
     depth: int

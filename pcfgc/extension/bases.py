@@ -54,6 +54,9 @@ class Format(Component):
     companions: ClassVar[tuple[str, ...]] = ()
     """The suffixes of the other files that `write` makes, to be checked before any work."""
 
+    is_default: ClassVar[bool] = False
+    """True for the format that is read and written where nothing points to another."""
+
     stores_stages: ClassVar[bool] = False
     """True if it keeps a grammar's source, passes and model, and not just its last rules."""
 

@@ -41,6 +41,7 @@ class Pcfg(Format):
     """pcfgc's own language, which covers NLTK's .cfg and .pcfg files."""
 
     extensions = (".pcfg", ".cfg")
+    is_default = True
 
     def likeness(self, source: Source) -> float:
         sample = sample_of(source.text)
@@ -48,6 +49,7 @@ class Pcfg(Format):
 
     def read(self, source: Source) -> Grammar:
         grammar = read_grammar(source.text, source.name, source.encoding)
+        grammar = evolve(grammar, origin=evolve(grammar.written, format=self.name))
         sample, written = sample_of(source.text), grammar.written
         if sample.has_dsl_syntax or sample.fit(dialects.HASH) < 1:
             return grammar
@@ -105,7 +107,7 @@ class Jsgf(Format):
     extensions = (".jsgf", ".gram")
 
     def likeness(self, source: Source) -> float:
-        if source.data.startswith(b"#JSGF"):
+        if re.match(rb"#JSGF(?s:.{,2000}?)>\s*[=;]", source.data):
             return 1.0
         head = source.text[:_HEAD]
         if sample_of(source.text).arrow_share > 0.5:

@@ -36,7 +36,7 @@ from pcfgc.support.weight_text import read_weight, write_weight
 class GrammarBuilder:
     """Collects symbols, rules and errors; `finish` gives the grammar or raises all the errors."""
 
-    def __init__(self, format: str = "pcfg") -> None:
+    def __init__(self, format: str = "") -> None:
         self.format = format
         self.files: list[SourceFile] = []
         self.modes: dict[int, WeightMode] = {}

@@ -46,7 +46,7 @@ class Written:
     symbol_places: Ints
     files: tuple[SourceFile, ...] = ()
     mode: WeightMode = "probabilities"
-    format: str = "pcfg"
+    format: str = ""
     notes: tuple[Diagnostic, ...] = ()
     """Warnings about things that only the reader saw, such as repeated rules."""
 

@@ -90,7 +90,7 @@ class Induction:
     def save(self, treebank: Treebank, path: FilePath) -> None:
         """Write the grammar in the format that the file's extension names, else in the DSL."""
         writer = writer_for(path, None, Plugins())
-        if type(writer) is type(writer_for(None)):
+        if writer.is_default:
             write_file(path, self.text(treebank))
         else:
             # A format that cannot hold such a grammar says so before the work, not after it.

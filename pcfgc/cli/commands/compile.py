@@ -44,7 +44,7 @@ def command(
     else:
         grammar = compile(grammar, steps, plugins=plugins, on_step=on_step)
     if output in (None, "-"):
-        print_text(dumps(grammar, to or "pcfg", plugins=plugins))
+        print_text(dumps(grammar, to, plugins=plugins))
     else:
         save(grammar, output, to, plugins=plugins)
 

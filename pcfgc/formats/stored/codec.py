@@ -11,10 +11,8 @@ from attrs import asdict, evolve
 from pcfgc import limits
 from pcfgc.arrays import Ints, ints
 from pcfgc.formats.stored.container import Container, Malformed, expect, pack, tensor_fields, texts
-from pcfgc.ir.origins import Derived, SourceFile, WeightMode, Written
-from pcfgc.ir.recipes import Recipes
-from pcfgc.ir.verify import find_flaw
 from pcfgc.plugin import (
+    Derived,
     Diagnostic,
     Grammar,
     Kind,
@@ -22,9 +20,14 @@ from pcfgc.plugin import (
     ModelData,
     PcfgcError,
     Reading,
+    Recipes,
+    SourceFile,
     Span,
     Symbol,
+    WeightMode,
+    Written,
     compile_pattern,
+    find_flaw,
 )
 
 
