@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @frozen
 class Cyk(Backend):
-    """Doubles and vectorised. The fastest on dense grammars, such as a treebank's."""
+    """Exact and vectorised. The fastest on dense grammars, such as a treebank's."""
 
     needs = CHART_NEEDS
     automatic = True
