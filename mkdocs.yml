@@ -69,6 +69,8 @@ plugins:
             members_order: source
             merge_init_into_class: true
             separate_signature: true
+            show_if_no_docstring: true  # so that fields show, with their types
+            show_labels: false
             show_root_heading: true
             show_root_full_path: false
             show_signature_annotations: true

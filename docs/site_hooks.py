@@ -17,6 +17,7 @@ ROOT = DOCS.parent
 CODE_OR_LINK = re.compile(
     r"^```.*?^```$|`[^`\n]*`|\]\((?!\w+:)([^)#\s]+)", re.DOTALL | re.MULTILINE
 )
+TABLE_ROW = re.compile(r"^\|.*\|$", re.MULTILINE)
 EVERY_NAME = re.compile(r"^::: ([\w.]+)\.\*$", re.MULTILINE)
 
 
@@ -38,6 +39,8 @@ def on_files(files, config):
 def on_page_markdown(markdown, page, **_):
     if page.file.generated_by:
         return markdown
+    # In code in a table, GitHub needs a backslash before a bar, and MkDocs would show it.
+    markdown = TABLE_ROW.sub(lambda row: row[0].replace(r"\|", "|"), markdown)
     return EVERY_NAME.sub(list_names, relinked(markdown, DOCS / page.file.src_uri))
 
 
