@@ -46,7 +46,11 @@ def load(
     lexicon: FilePath | None = None,
     plugins: Plugins | None = None,
 ) -> Grammar:
-    """The grammar in a file, or the bundled grammar of that name."""
+    """The grammar in a file, or the bundled grammar of that name.
+
+    `format` and `encoding` are detected unless given. `lexicon` is the file of words, for formats
+    that keep them apart. A bad grammar raises a `GrammarError`.
+    """
     return _read(_source(path, encoding, lexicon), format, plugins)
 
 
@@ -63,7 +67,7 @@ def format_of(
 
 
 def loads(text: str, format: str | None = None, *, plugins: Plugins | None = None) -> Grammar:
-    """The grammar in a string."""
+    """The grammar in a string. Its `format` is detected unless given."""
     return _read(Source("<string>", text.encode(errors="surrogatepass"), "utf-8"), format, plugins)
 
 
@@ -137,7 +141,7 @@ def save(
 
 
 def dumps(grammar: Grammar, format: str | None = None, *, plugins: Plugins | None = None) -> str:
-    """A grammar as text, by default in the DSL."""
+    """A grammar as text, in the named format."""
     contents = _written(grammar, writer_for(None, format, plugins))
     if list(contents) != [""] or not isinstance(text := contents[""], str):
         raise PcfgcError(f"the format {format} is not one text: save it to a file, with -o")

@@ -6,11 +6,14 @@ follows it, standard error included; `...` stands for any text. Other blocks are
 """
 
 import doctest
+import inspect
 import re
 import shlex
 from pathlib import Path
 
 import pytest
+
+import pcfgc
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -66,3 +69,11 @@ def test_the_index_lists_every_page():
     index = (ROOT / "docs" / "index.md").read_text(encoding="utf-8")
     pages = [page.relative_to(ROOT / "docs").as_posix() for page in PAGES[1:]]
     assert [page for page in pages if f"]({page})" not in index] == ["index.md"]
+
+
+@pytest.mark.parametrize("package", [pcfgc, pcfgc.plugin, pcfgc.testing], ids=lambda p: p.__name__)
+def test_the_reference_has_a_docstring_for_every_class_and_function(package):
+    exports = [getattr(package, name) for name in package.__all__]
+    shown = [each for each in exports if inspect.isclass(each) or inspect.isfunction(each)]
+    assert shown
+    assert [each.__name__ for each in shown if not each.__doc__] == []

@@ -29,6 +29,7 @@ class Pass(Component):
     """Whether to check that the recipes spell derivations. A well-tested pass can save the time."""
 
     def apply(self, grammar: Grammar) -> Grammar:
+        """The rewritten grammar, from `Rewrite.finish`, or `grammar` itself if nothing changes."""
         raise NotImplementedError
 
 
@@ -43,6 +44,7 @@ class Source:
 
     @cached_property
     def text(self) -> str:
+        """The content, decoded."""
         return decode(self.data, self.name, self.encoding)
 
 
@@ -65,6 +67,7 @@ class Format(Component):
         return 0.0
 
     def read(self, source: Source) -> Grammar:
+        """The grammar in a file. Errors in it raise a `GrammarError`."""
         raise PcfgcError(f"the format {self.name} cannot be read")
 
     def write(self, grammar: Grammar) -> dict[str, str | bytes]:
@@ -76,6 +79,7 @@ class Tokenizer(Component):
     """Splits a line of text into tokens. A grammar names one with `%tokenizer`."""
 
     def tokenize(self, text: str) -> list[str]:
+        """The tokens of one line."""
         raise NotImplementedError
 
 

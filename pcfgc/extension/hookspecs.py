@@ -11,6 +11,7 @@ from pcfgc.extension.models import Model
 
 hookspec = pluggy.HookspecMarker("pcfgc")
 hookimpl = pluggy.HookimplMarker("pcfgc")
+"""Marks a function such as `pcfgc_passes`, by which a plugin offers its classes."""
 
 
 @hookspec

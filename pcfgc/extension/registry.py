@@ -102,6 +102,7 @@ class Plugins:
 
     @property
     def catalogues(self) -> dict[str, Catalogue[Any]]:
+        """What is on offer, by kind: passes, backends, formats and so on."""
         return {kind: getattr(self, kind) for kind in _KINDS}
 
     def _register(self, name: str, package: str, find: Callable[[], Offers]) -> None:

@@ -11,10 +11,12 @@ from pcfgc.hypergraph import Count
 
 
 class Best(NamedTuple):
-    """Sentence s has the log weight `scores[s]` by `strings[ends[s]:ends[s + 1]]`, or -inf by none.
+    """The best derivations of a batch of sentences.
 
-    A string is a rule, then the strings of its children from the last to the first. The string of
-    a leaf is `LEAF + arc`.
+    Sentence s has the log weight `scores[s]` by `strings[ends[s]:ends[s + 1]]`, or -inf by none.
+
+    A string is a rule, then the strings of its children from the last to the first. The string of a
+    leaf is `LEAF + arc`.
     """
 
     scores: Floats

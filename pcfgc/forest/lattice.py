@@ -25,7 +25,10 @@ class Arc(NamedTuple):
 
 @define(eq=False)
 class Lattice:
-    """Paths run from position 0 to `length`. Arcs are in order of their start, then their end."""
+    """Weighted terminals between positions: a sentence, or many alternative ones at once.
+
+    Paths run from position 0 to `length`. Arcs are in order of their start, then their end.
+    """
 
     length: int
     starts: Ints
@@ -80,5 +83,6 @@ class Lattice:
 
     @cached_property
     def arcs(self) -> list[Arc]:
+        """Every arc as an object."""
         columns = (self.starts, self.ends, self.terminals, self.weights)
         return list(map(Arc, *(column.tolist() for column in columns), self.texts))

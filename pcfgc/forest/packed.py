@@ -60,7 +60,9 @@ class Marginals(NamedTuple):
 
 @define(eq=False)
 class Forest:
-    """Node v is row v of `items`, with the ways `first[v]` to `first[v + 1]`. Node 0 is the root.
+    """A sentence's parses, packed: the items in them, and the ways to build each.
+
+    Node v is row v of `items`, with the ways `first[v]` to `first[v + 1]`. Node 0 is the root.
 
     Way w is `parts[offsets[w]:offsets[w + 1]]`: its children, then its rule (see `recipes`).
     """
@@ -80,6 +82,7 @@ class Forest:
     def of_ways(
         cls, grammar: Grammar, lattice: Lattice, ways: Callable[[Item], Iterable[Way]]
     ) -> "Forest":
+        """The forest that `ways` leads to from the start symbol over the whole lattice."""
         items = [Item(grammar.start, 0, lattice.length)]
         codes = {
             Item(arc.terminal, arc.start, arc.end): LEAF + n for n, arc in enumerate(lattice.arcs)
@@ -103,6 +106,7 @@ class Forest:
 
     @cached_property
     def recipes(self) -> Recipes:
+        """The ways as recipes, with the weights of their leaves as factors."""
         is_leaf = self.parts >= LEAF
         leaves = self.lattice.weights[self.parts[is_leaf] - LEAF]
         factors = sum_by(row_of(self.offsets)[is_leaf], leaves, len(self.offsets) - 1)
@@ -123,6 +127,7 @@ class Forest:
         return best, Ranked(self.first, np.arange(len(slack)), slack, self.offsets, self.parts)
 
     def count(self) -> Count:
+        """The number of source derivations."""
         order = None
         if self.sorted_by is not None:  # a compiled backend's, so without ε or unit cycles
             symbols, starts, ends = self.items[self.recipes.heads].T
@@ -130,9 +135,11 @@ class Forest:
         return self.recipes.count(self.grammar.counts, order)[0]
 
     def total(self) -> float:
+        """The log of the sum over all derivations, without `grammar.scale`."""
         return float(self.recipes.graph.total(self.recipes.weigh(self.grammar.weights))[0])
 
     def marginals(self) -> Marginals:
+        """The expected uses of rules, and the inside and outside weights of items."""
         recipes = self.recipes
         weights = recipes.weigh(self.grammar.weights)
         inside = recipes.graph.total(weights)

@@ -55,6 +55,7 @@ class Stats:
 
 
 def stats(grammar: Grammar) -> Stats:
+    """The size, recursion and expected tree of a grammar, as `pcfgc stats` prints them."""
     facts, properties = grammar.analysis, grammar.properties
     in_use = np.zeros(len(grammar.symbols), bool)
     in_use[grammar.lhs] = in_use[grammar.rhs] = True

@@ -71,11 +71,13 @@ class GrammarBuilder:
         return len(self.files) - 1
 
     def span(self, place: Place) -> Span | None:
+        """The stretch of source text at a place, if there is one."""
         return self.files[place[0]].span(*place[1:]) if place[1] else None
 
     def error(
         self, code: str, message: str, place: Place = NOWHERE, hint: str | None = None
     ) -> None:
+        """Record an error, for `finish` to raise with all the others."""
         self.diagnostics.append(Diagnostic("error", code, message, self.span(place), hint))
 
     def symbol(self, name: str, kind: Kind = Kind.NONTERMINAL, place: Place = NOWHERE) -> int:
@@ -147,6 +149,7 @@ class GrammarBuilder:
         self._places.frombytes(ints(places).tobytes())
 
     def finish(self) -> Grammar:
+        """The grammar, or a `GrammarError` with every error that was recorded."""
         if not self._weights:
             self.raise_errors()
             name = self.files[0].name if self.files else "the grammar"
@@ -185,6 +188,7 @@ class GrammarBuilder:
         )
 
     def raise_errors(self) -> None:
+        """Raise the errors recorded so far, if there are any."""
         if any(diagnostic.severity == "error" for diagnostic in self.diagnostics):
             raise GrammarError(in_order(self.diagnostics, self.files))
 

@@ -31,7 +31,9 @@ class Reading:
 
 @frozen(eq=False, repr=False)
 class Grammar:
-    """Rule r is `lhs[r] -> rhs[offsets[r]:offsets[r + 1]]`; `rules` gives the same as objects.
+    """An immutable weighted grammar, from `load`, `loads` or `compile`.
+
+    Rule r is `lhs[r] -> rhs[offsets[r]:offsets[r + 1]]`; `rules` gives the same as objects.
 
     Passes only append to `symbols`, so an index means the same symbol at every stage. Weights are
     natural logarithms, and every tree weighs `exp(scale)` times the product of its rules.
@@ -61,6 +63,7 @@ class Grammar:
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
+        """Every rule as an object, in the order of `weights`."""
         return tuple(self.select(np.ones(len(self), bool)))
 
     def select(self, chosen: Bools | Ints) -> list[Rule]:
@@ -86,10 +89,12 @@ class Grammar:
 
     @cached_property
     def is_terminal(self) -> Bools:
+        """Which symbols are words, patterns or classes."""
         return np.asarray(self.kinds != Kind.NONTERMINAL)
 
     @cached_property
     def arity(self) -> Ints:
+        """The number of symbols on each rule's right side."""
         return np.diff(self.offsets)
 
     @cached_property
@@ -118,10 +123,12 @@ class Grammar:
 
     @property
     def analysis(self) -> Analysis:
+        """Facts about each symbol, such as `nullable`, `useful` and `mass`."""
         return Analysis(self, self._known[0])
 
     @property
     def properties(self) -> Properties:
+        """The shapes that the grammar has, such as `cnf` and `epsilon_free`."""
         return Properties(self, self._known[1])
 
     @property
@@ -151,6 +158,7 @@ class Grammar:
 
     @property
     def source(self) -> "Grammar":
+        """The grammar as it was written, before any pass."""
         return self.stages[0]
 
     @property

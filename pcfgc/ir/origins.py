@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from pcfgc.ir.grammar import Grammar
 
 WeightMode = Literal["probabilities", "counts", "raw"]
+"""What a file's weights mean, as `%weights` says."""
 
 Place = tuple[int, int, int, int]
 """The index of a source file, a line, a column and a length. Line 0 is nowhere."""
 
 NOWHERE: Place = (0, 0, 0, 0)
+"""The place of something that stands in no file."""
 
 
 @frozen(eq=False)

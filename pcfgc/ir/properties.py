@@ -10,6 +10,7 @@ from pcfgc.ir.views import View
 Property = Literal[
     "trim", "lifted", "binary", "epsilon_free", "unit_acyclic", "unit_free", "cnf", "proper"
 ]
+"""The name of a shape that a backend can need, and a pass can ensure."""
 
 
 class Properties(View):

@@ -19,8 +19,10 @@ from pcfgc.hypergraph.counts import multiply
 
 # A part is a rule r >= 0, the leaf LEAF + arc, CHILD, or the node v as NODE - v.
 LEAF = 1 << 40
+"""In a recipe or a derivation, `LEAF + n` stands for arc n of the lattice."""
 CHILD = -1
 NODE = -2
+"""In a recipe or a forest, `NODE - v` stands for node v."""
 
 
 class Ranked(NamedTuple):

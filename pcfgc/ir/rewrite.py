@@ -34,6 +34,7 @@ class Helper(NamedTuple):
 
 
 Part = Rule | Helper | Child
+"""One step of a recipe: an old rule, a helper or `CHILD`."""
 
 
 class Rewrite:
@@ -88,6 +89,7 @@ class Rewrite:
         return set(self.grammar.names())
 
     def helper(self) -> Helper:
+        """A new helper, which has no recipe until `define` gives it one."""
         self._helpers += 1
         return Helper(self._helpers - 1)
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Kind(IntEnum):
+    """Whether a symbol is a nonterminal, and if not, which kind of terminal it is."""
+
     NONTERMINAL = 0
     WORD = 1
     PATTERN = 2

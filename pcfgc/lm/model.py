@@ -44,9 +44,10 @@ class Scores(NamedTuple):
 
 
 class LanguageModel:
-    """Exact prefix weights. Safe to share between threads, and to send to another process.
+    """A grammar as a language model: exact prefix weights, surprisal and next tokens.
 
-    `memory_limit` is in bytes, for one sentence's chart.
+    It is safe to share between threads, and to send to another process. `memory_limit` is in bytes,
+    for one sentence's chart.
     """
 
     def __init__(

@@ -21,6 +21,7 @@ class Placeholder(NamedTuple):
 
 
 END = Placeholder("END")
+"""The end of the sentence, as an entry among the next tokens."""
 
 
 def text_of(terminal: Symbol) -> str:

@@ -34,6 +34,7 @@ class Tagged(NamedTuple):
 
     @property
     def weights(self) -> Mapping[str, float]:
+        """Each tag with its weight, which is 1 for a lone tag."""
         return {self.tags: 1.0} if isinstance(self.tags, str) else self.tags
 
 

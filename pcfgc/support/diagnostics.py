@@ -22,6 +22,8 @@ class Span:
 
 @frozen
 class Diagnostic:
+    """One error or warning about a grammar, with its place and perhaps a hint."""
+
     severity: Literal["error", "warning"]
     code: str
     message: str
@@ -38,7 +40,7 @@ class PcfgcError(Exception):
 
 
 class LimitError(PcfgcError):
-    """Input past one of the limits in docs/reference/limits.md."""
+    """Input that is past one of the limits on size, time or memory."""
 
 
 class PrecisionError(LimitError):
@@ -67,6 +69,7 @@ class GrammarError(PcfgcError):
     def single(
         cls, code: str, message: str, span: Span | None = None, hint: str | None = None
     ) -> "GrammarError":
+        """An error with just one diagnostic."""
         return cls([Diagnostic("error", code, message, span, hint)])
 
     def __str__(self) -> str:

@@ -98,6 +98,7 @@ def read_bytes(path: FilePath) -> bytes:
 
 
 def read_text(path: FilePath, encoding: str | None = None) -> str:
+    """The decoded content of a file. Its `encoding` is detected unless given."""
     return decode(read_bytes(path), str(path), encoding)
 
 

@@ -50,6 +50,7 @@ def classes_of(word: str, vocabulary: Container[str]) -> list[str]:
 
 
 def most_specific(word: str, vocabulary: Container[str], classes: Container[str]) -> str | None:
+    """The most specific of these classes of unknown words that a word fits, if any."""
     return next((name for name in classes_of(word, vocabulary)[::-1] if name in classes), None)
 
 

@@ -65,7 +65,10 @@ def check_backend(
     *,
     grammars: Iterable[Grammar] | None = None,
 ) -> None:
-    """An inexact backend need only find some true parse of each sentence that has one."""
+    """Compare a backend's answers with the oracle's, on random grammars.
+
+    An inexact backend need only find some true parse of each sentence that has one.
+    """
     check_parser(lambda grammar, _: Parser(grammar, backend, plugins=plugins), seeds, grammars)
 
 

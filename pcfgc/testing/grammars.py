@@ -17,7 +17,10 @@ from pcfgc.testing.oracle import path_of
 
 
 def random_grammar(seed: int) -> Grammar:
-    """Empty rules, unit cycles, long and mixed rules, ties and useless symbols; none diverges."""
+    """A small grammar with empty rules, unit cycles, long rules, ties and useless symbols.
+
+    No sentence has an infinite weight.
+    """
     rng = random.Random(seed)
     while True:
         builder = GrammarBuilder()

@@ -52,6 +52,7 @@ class Oracle:
 
     @cached_property
     def inside(self) -> float:
+        """The log of the sum over all derivations."""
         total = self._sum(lambda rule, _: 1.0)
         return math.log(total) + self.grammar.scale if total else -math.inf
 
@@ -69,6 +70,7 @@ class Oracle:
 
     @cached_property
     def count(self) -> int | float:
+        """The number of derivations, or `math.inf`."""
         capped = _Semiring(
             0, 1, lambda _: 1, lambda a, b: min(a + b, _ENDLESS), lambda a, b: min(a * b, _ENDLESS)
         )

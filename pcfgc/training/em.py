@@ -53,7 +53,7 @@ def train(
     iterations: int = 10,
     **options: Any,
 ) -> Grammar:
-    """The grammar after EM. The options are those of `train_steps`."""
+    """The grammar with its weights fitted to sentences by EM. See `train_steps` for the options."""
     return deque(train_steps(model, sentences, iterations, **options), 1)[0].grammar
 
 
@@ -69,7 +69,9 @@ def train_steps(
     encoding: str | None = None,
     on_progress: Callable[[int], None] | None = None,
 ) -> Iterator[Iteration]:
-    """Each iteration as it ends. `sentences` may be the name of a file, which is read each time.
+    """Fit a grammar's weights to sentences by inside-outside EM, an iteration at a time.
+
+    Each iteration as it ends. `sentences` may be the name of a file, which is read each time.
 
     It stops early once the log-likelihood changes by less than `tolerance` times its size.
     `on_progress` is told how many sentences of the current iteration are done.

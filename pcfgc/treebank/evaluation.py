@@ -93,7 +93,9 @@ def evaluate(
     punctuation: Iterable[str] = PUNCTUATION,
     encoding: str | None = None,
 ) -> Scores:
-    """Each side is a file, a folder, or trees; None stands for a sentence without a parse.
+    """Score parses against gold trees, as EVALB does.
+
+    Each side is a file, a folder, or trees; None stands for a sentence without a parse.
 
     Words whose gold tag is in `punctuation` are left out, as are sentences over `max_length`.
     """

@@ -72,6 +72,7 @@ class Tree:
         return tree
 
     def leaves(self) -> list[str]:
+        """The words, from left to right."""
         return [event for event in self.events() if isinstance(event, str)]
 
     def subtrees(self) -> "Iterator[Tree]":

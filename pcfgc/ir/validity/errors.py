@@ -20,6 +20,7 @@ class MeaninglessGrammarError(GrammarError):
 
 
 def require_meaning(grammar: Grammar) -> Grammar:
+    """The same grammar, or a `GrammarError` if it has no sentence, or a divergent cycle."""
     if errors := list(once_a_place(find_errors(Definitions(grammar)))):
         error = MeaninglessGrammarError(errors)
         error.grammar = grammar
