@@ -141,7 +141,7 @@ def save(
 
 
 def dumps(grammar: Grammar, format: str | None = None, *, plugins: Plugins | None = None) -> str:
-    """A grammar as text, in the named format."""
+    """A grammar as text, by default in the DSL."""
     contents = _written(grammar, writer_for(None, format, plugins))
     if list(contents) != [""] or not isinstance(text := contents[""], str):
         raise PcfgcError(f"the format {format} is not one text: save it to a file, with -o")

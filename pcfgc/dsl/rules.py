@@ -20,6 +20,7 @@ class RuleMaker:
         self._hidden: dict[Hashable, int] = {}
 
     def alternative(self, left: Name, alternative: Alternative, file: int) -> None:
+        """Add the rules for one alternative, with its groups, repeats and parameters."""
         builder, parameters, items = self._builder, self._parameters, alternative.items
         place, weight = placed(file, alternative.at), self._weight(alternative, file)
         if any(item.depth > limits.NESTING for item in items):
@@ -48,6 +49,7 @@ class RuleMaker:
         return logs[0] if logs else None
 
     def symbol(self, name: Name, binding: Binding, file: int) -> int:
+        """The index of a symbol, with these values for its parameters."""
         builder = self._builder
         symbol = builder.symbol(instance(name, binding), name.kind, placed(file, name.at))
         if name.arguments and builder.symbols[symbol].alias is None:

@@ -37,6 +37,8 @@ class Group(NamedTuple):
 
 
 class Repeat(NamedTuple):
+    """An item with `?`, `*` or `+`, and perhaps the chance of one more."""
+
     item: Name | Group
     quantifier: str
     chance: Number | None
@@ -48,6 +50,8 @@ Item = Name | Group | Repeat
 
 
 class Alternative(NamedTuple):
+    """One right side as it is written: its items, and any weights."""
+
     items: list[Item]
     weights: list[Number]
     at: Location

@@ -27,6 +27,8 @@ NOWHERE: Place = (0, 0, 0, 0)
 
 @frozen(eq=False)
 class SourceFile:
+    """The name and text of a file that a grammar was read from."""
+
     name: str
     text: str
 
@@ -35,6 +37,7 @@ class SourceFile:
         return self.text.split("\n")
 
     def span(self, line: int, column: int = 1, length: int = 1) -> Span:
+        """A stretch of one of its lines."""
         text = self._lines[line - 1] if 0 < line <= len(self._lines) else ""
         return Span(self.name, line, column, length, text)
 
@@ -53,6 +56,7 @@ class Written:
     """Warnings about things that only the reader saw, such as repeated rules."""
 
     def rule_span(self, rule: int) -> Span | None:
+        """Where the rule is written."""
         return self._span(*self.rule_places[rule].tolist())
 
     def symbol_span(self, symbol: int) -> Span | None:
@@ -65,10 +69,12 @@ class Written:
 
     @property
     def best_weights(self) -> Floats:
+        """The same as `weights`, as a source rule is a single derivation."""
         return self.weights
 
     @cached_property
     def counts(self) -> list[Count]:
+        """1 for each rule, or 0 if it is switched off."""
         return list((self.weights > -np.inf).astype(int).tolist())
 
 
@@ -88,18 +94,22 @@ class Derived:
 
     @cached_property
     def weights(self) -> Floats:
+        """Each node's log weight, summed over its derivations."""
         return self.recipes.graph.total(self.recipes.weigh(self.parent.weights))
 
     @cached_property
     def ranking(self) -> tuple[Floats, Ranked]:
+        """Each node's best log weight, and its recipes in order."""
         return self.recipes.rank(self.parent.best_weights)
 
     @property
     def best_weights(self) -> Floats:
+        """The log weight of each node's best derivation."""
         return self.ranking[0]
 
     @cached_property
     def counts(self) -> list[Count]:
+        """Each node's number of source derivations."""
         return self.recipes.count(self.parent.counts)
 
     def parent_uses(self, uses: Floats) -> Floats:

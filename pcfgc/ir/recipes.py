@@ -50,6 +50,7 @@ class Recipes:
 
     @cached_property
     def graph(self) -> Hypergraph:
+        """The recipes as edges, from the nodes among their parts to their heads."""
         is_node = self.parts <= NODE
         offsets = offsets_of(is_node)[self.offsets]
         return Hypergraph(self.size, self.heads, offsets, NODE - self.parts[is_node])
@@ -65,6 +66,7 @@ class Recipes:
         return log_product_by(recipes, rule_weights[rules], self.factors)
 
     def count(self, rule_counts: Sequence[Count], order: Ints | None = None) -> list[Count]:
+        """Each node's number of derivations, given that of each rule below."""
         recipes, rules = self._rule_uses
         ways: list[Count] = (self.factors > -np.inf).astype(int).tolist()
         for recipe, rule in zip(recipes.tolist(), rules.tolist(), strict=True):
@@ -73,6 +75,7 @@ class Recipes:
         return self.graph.count(ways, order)
 
     def rule_uses(self, recipe_uses: Floats, rules: int) -> Floats:
+        """The uses of each rule below, given those of each recipe."""
         recipes, used = self._rule_uses
         return sum_by(used, recipe_uses[recipes], rules)
 

@@ -71,7 +71,7 @@ def train_steps(
 ) -> Iterator[Iteration]:
     """Fit a grammar's weights to sentences by inside-outside EM, an iteration at a time.
 
-    Each iteration as it ends. `sentences` may be the name of a file, which is read each time.
+    Each is yielded as it ends. `sentences` may be the name of a file, which is read each time.
 
     It stops early once the log-likelihood changes by less than `tolerance` times its size.
     `on_progress` is told how many sentences of the current iteration are done.
