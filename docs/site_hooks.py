@@ -45,10 +45,10 @@ def on_page_markdown(markdown, page, **_):
 
 
 def address(path):
-    """Where the site keeps a file of the project."""
+    """Where the site keeps a file of the project. MkDocs would drop a name with a leading dot."""
     if path.is_relative_to(DOCS):
         return path.relative_to(DOCS).as_posix()
-    return f"source/{path.relative_to(ROOT).as_posix()}.md"
+    return f"source/{path.relative_to(ROOT).as_posix()}.md".replace("/.", "/dot-")
 
 
 def markdown_of(path):
