@@ -16,13 +16,12 @@ from pcfgc.ir.recipes import LEAF
 from pcfgc.ir.symbols import Kind
 from pcfgc.parsing.parser import Parser, engine_of
 from pcfgc.parsing.result import Result, sentence_of
-from pcfgc.pipeline import compile, resolve_passes
+from pcfgc.pipeline import cnf_passes, compile, resolve_passes, supplier
 from pcfgc.support.diagnostics import PluginError
 from pcfgc.testing.grammars import random_grammar, random_lattice, random_sentences
 from pcfgc.testing.oracle import Oracle
 
 _K = 6
-_OTHER_PASSES = ["terminals", "binarize", "epsilon", "unit", "trim"]
 
 
 def check_pass(
@@ -41,7 +40,8 @@ def check_pass(
 
     def make(grammar: Grammar, rng: random.Random) -> Parser:
         nonlocal changed
-        choices = [*_OTHER_PASSES, *["normalize"] * int(grammar.analysis.mass.max() < math.inf)]
+        is_finite = grammar.analysis.mass.max() < math.inf
+        choices = [*cnf_passes(plugins), *([supplier("proper", plugins)()] if is_finite else [])]
         before, after = (rng.sample(choices, rng.randint(0, 2)) for _ in range(2))
         ready = compile(grammar, before if own.keeps_weights else (), plugins=plugins)
         done = compile(ready, [own])
