@@ -95,6 +95,17 @@ class Analysis(View):
         return grammar.is_unit & stays
 
     @cached_property
+    def left_recursive(self) -> Bools:
+        """Which entries of `grammar.rhs` can both begin their rule and lead back to its left side."""
+        grammar, rules = self.grammar, self.child_rules
+        solid = offsets_of(~self.nullable[grammar.rhs])
+        is_corner: Bools = solid[:-1] == solid[grammar.offsets[rules]]
+        parents = grammar.lhs[rules]
+        component, _ = components(len(grammar.symbols), parents[is_corner], grammar.rhs[is_corner])
+        stays: Bools = component[parents] == component[grammar.rhs]
+        return is_corner & stays
+
+    @cached_property
     def unit_steps(self) -> tuple[Ints, Ints, Floats]:
         """The ways a rule hands its whole span to one nonterminal, all its other symbols empty.
 

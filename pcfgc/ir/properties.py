@@ -8,7 +8,8 @@ import numpy as np
 from pcfgc.ir.views import View
 
 Property = Literal[
-    "trim", "lifted", "binary", "epsilon_free", "unit_acyclic", "unit_free", "cnf", "proper"
+    "trim", "lifted", "binary", "epsilon_free", "unit_acyclic", "unit_free", "cnf", "proper",
+    "start_isolated", "left_recursion_free", "gnf",
 ]
 """The name of a shape that a backend can need, and a pass can ensure."""
 
@@ -54,6 +55,24 @@ class Properties(View):
     @property
     def cnf(self) -> bool:
         return self.lifted and self.binary and self.epsilon_free and self.unit_free
+
+    @cached_property
+    def start_isolated(self) -> bool:
+        """The start symbol stands on no right side."""
+        return self.grammar.start not in self.grammar.rhs
+
+    @cached_property
+    def left_recursion_free(self) -> bool:
+        """No symbol derives a string of symbols that begins with itself."""
+        return not self.grammar.analysis.left_recursive.any()
+
+    @cached_property
+    def gnf(self) -> bool:
+        """Greibach normal form: a rule is a terminal and then nonterminals, or the start's ε."""
+        grammar = self.grammar
+        leads = np.zeros(len(grammar.rhs), bool)
+        leads[grammar.offsets[:-1][grammar.arity > 0]] = True
+        return self.epsilon_free and bool((grammar.is_terminal[grammar.rhs] == leads).all())
 
     @cached_property
     def proper(self) -> bool:

@@ -1,0 +1,21 @@
+"""Where a rule uses the start symbol S, adds `S0 -> S [1]` and starts from S0."""
+
+from attrs import frozen
+
+from pcfgc.plugin import Grammar, Pass, Rewrite
+
+
+@frozen
+class Start(Pass):
+    """Give the grammar a start symbol that no rule uses."""
+
+    name = "start"
+    ensures = ("start_isolated",)
+    proofread = False
+
+    def apply(self, grammar: Grammar) -> Grammar:
+        new = Rewrite(grammar)
+        if not grammar.properties.start_isolated:
+            new.start = new.symbol(f"{grammar.symbols[grammar.start].name}0")
+            new.add(new.start, [grammar.start])
+        return new.finish()
