@@ -1,0 +1,1 @@
+"""Questions that a grammar's author asks: do the examples pass, is it ambiguous, is it the same?"""
