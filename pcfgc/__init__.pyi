@@ -12,6 +12,8 @@ from . import render as render
 from . import repair as repair
 from . import testing as testing
 from . import treebank as treebank
+from .authoring.ambiguity import find_ambiguity as find_ambiguity
+from .authoring.comparison import compare as compare
 from .checks.report import check as check
 from .checks.report import check_file as check_file
 from .corpus.batch import ordered_map as ordered_map

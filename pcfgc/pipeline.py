@@ -11,7 +11,7 @@ from pcfgc.extension.component import parse_calls
 from pcfgc.extension.registry import Plugins
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.origins import Derived
-from pcfgc.ir.properties import Property
+from pcfgc.ir.properties import CNF, Property
 from pcfgc.ir.verify import find_flaw
 from pcfgc.ir.verify_recipes import find_misspelling
 from pcfgc.support.bulk import collector_paused
@@ -19,13 +19,13 @@ from pcfgc.support.diagnostics import LimitError, PcfgcError, PluginError
 
 Passes = str | Pass | type[Pass] | Iterable[str | Pass | type[Pass]]
 
-_CNF: tuple[Property, ...] = ("lifted", "binary", "epsilon_free", "unit_free")
-
 CHART_NEEDS: tuple[Property, ...] = ("trim", "lifted", "binary", "epsilon_free", "unit_acyclic")
 """The shape that the built-in backends run on."""
 
 # In an order in which supplying one undoes no earlier one, but for trimming.
-_SUPPLIED: tuple[Property, ...] = (*_CNF, "unit_acyclic", "trim", "proper")
+_SUPPLIED: tuple[Property, ...] = (
+    "start_isolated", "left_recursion_free", *CNF, "unit_acyclic", "gnf", "trim", "proper"
+)  # fmt: skip
 
 
 class Step(NamedTuple):
@@ -47,6 +47,9 @@ def compile(
         raise TypeError("expected a Grammar: call pcfgc.load or pcfgc.loads first")
     grammar.refuse_model()
     for step in cnf_passes(plugins) if passes is None else resolve_passes(passes, plugins):
+        if step.needs:
+            needs = (step.needs,) if isinstance(step.needs, str) else step.needs
+            grammar = supply(grammar, needs, plugins, on_step=on_step)
         started = time.perf_counter()
         before, grammar = grammar, run_pass(step, grammar)
         if on_step:
@@ -63,13 +66,18 @@ def supply(
 ) -> Grammar:
     """The grammar after just the passes that it takes to have these properties."""
     grammar.refuse_model()
-    wanted = {*needs, *(_CNF if "cnf" in needs else ())}
+    wanted = {*needs, *(CNF if "cnf" in needs else ())}
     if unknown := wanted - {"cnf", *_SUPPLIED}:
         raise PcfgcError(f"no grammar has the property {min(unknown)!r}")
     for need in _SUPPLIED:
         if need in wanted and need not in grammar.properties:
             plugins = plugins or Plugins()
-            grammar = compile(grammar, supplier(need, plugins), on_step=on_step)
+            grammar = compile(grammar, supplier(need, plugins), plugins=plugins, on_step=on_step)
+    if lost := [need for need in wanted if need not in grammar.properties]:
+        raise PcfgcError(
+            f"no passes make this grammar {' and '.join(sorted(needs))} at once: "
+            f"the last of them leave it not {min(lost)}"
+        )
     return grammar
 
 
@@ -84,7 +92,7 @@ def supplier(need: Property, plugins: Plugins | None = None) -> type[Pass]:
 def cnf_passes(plugins: Plugins | None = None) -> list[Pass]:
     """The passes that give Chomsky normal form, without useless rules."""
     plugins = plugins or Plugins()
-    return [supplier(need, plugins)() for need in (*_CNF, "trim")]
+    return [supplier(need, plugins)() for need in (*CNF, "trim")]
 
 
 def was_supplied(stage: Grammar, need: Property) -> bool:

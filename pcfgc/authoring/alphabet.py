@@ -26,7 +26,6 @@ from pcfgc.parsing.result import Result
 from pcfgc.parsing.scanner import Scanner
 from pcfgc.pipeline import supply
 from pcfgc.repair.pattern_examples import sample_of
-
 from pcfgc.support.patterns import compile_pattern, matches
 
 Tokens = tuple[str, ...]
@@ -109,7 +108,9 @@ class Alphabet:
         self._add_stand_ins()
         self.letters = self._one_of_each_kind()
 
-    def spelled(self, index: int, weighted: bool, plugins: Plugins) -> tuple[Grammar, dict[int, int]]:
+    def spelled(
+        self, index: int, weighted: bool, plugins: Plugins
+    ) -> tuple[Grammar, dict[int, int]]:
         """One reader's grammar over the letters, and the letter of each of its terminals."""
         reader, grammar = self._readers[index], self._readers[index].grammar
         size = len(grammar.symbols)

@@ -23,12 +23,14 @@ from pcfgc.forest.lattice import Lattice
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.recipes import LEAF
 from pcfgc.parsing.queries.parses import Parse
+from pcfgc.parsing.result import sentence_of
 from pcfgc.pipeline import supply
 from pcfgc.support.bulk import collector_paused
 from pcfgc.support.diagnostics import Span
 from pcfgc.trees.tree import Tree
 
 USUAL_SECONDS = 10.0
+_SECONDS_FOR_A_SHORTER = 2.5
 _LESSER_SHARE = 2
 
 
@@ -102,6 +104,8 @@ def find_ambiguity(
                 sure = min(sure, len(tokens) - 1)
                 if len(tokens) <= budget.max_length and (shown := _confirmed(reader, tokens)):
                     found, budget.max_length = shown, len(tokens) - 1
+                    if max_length is None and seconds is None:
+                        budget.stop_within(_SECONDS_FOR_A_SHORTER)
             timed_out = False
     searched = min(sure, budget.searched)
     assumed = tuple(alphabet.assumptions)
@@ -145,10 +149,11 @@ def _confirmed(reader: Reader, tokens: list[str]) -> Ambiguity | None:
     if reader.stand_ins.keys().isdisjoint(tokens) and reader.text(tokens) is None:
         return None
     result = reader.parse(tokens)
+    lattice = sentence_of(result).lattice
     if len(parses := result.k_best(2)) < 2:
         return None
     source = reader.grammar.source
-    one, other = (_nodes(parse, source, result.lattice) for parse in parses)
+    one, other = (_nodes(parse, source, lattice) for parse in parses)
     while (one.rule, one.cuts) == (other.rule, other.cuts):
         one, other = next(
             pair for pair in zip(one.children, other.children, strict=True) if _differ(*pair)

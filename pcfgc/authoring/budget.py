@@ -46,6 +46,9 @@ class Budget:
         self._next_check = _STEPS_A_CHECK
         self._room = memory_budget() // _BYTES_A_STEP
 
+    def stop_within(self, seconds: float) -> None:
+        self._deadline = min(self._deadline, time.monotonic() + seconds)
+
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps >= self._next_check:

@@ -1,6 +1,6 @@
 """Searches for an ambiguous sentence outwards from the conflicts of an LR automaton.
 
-Two trees of a sentence are two runs of an LR parser that agree until a conflict. From each conflict,
+Two trees of a sentence are two runs of an LR parser that agree until a conflict. From each one,
 A* runs both parsers over the same tokens, and guesses what lies below on their stack only when one
 of them pops it, as do Isradisaikul and Myers (2015). Its estimate is the shortest way for either
 parser to finish alone. A grammar without conflicts costs nothing; the worst case is exponential.

@@ -9,7 +9,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-
 from pcfgc.authoring.budget import Budget
 from pcfgc.authoring.lengths import around, shortest
 from pcfgc.ir.grammar import Grammar
@@ -137,7 +136,10 @@ class Diagrams:
                     rest = self.heaviest((mine | theirs)[min(lone)])[1]
                     return math.inf, [*string, min(lone), *rest]
                 for letter, (weight, child) in mine.items():
-                    key, wider = (child, theirs[letter][1], sign), sign * (weight - theirs[letter][0])
+                    key, wider = (
+                        (child, theirs[letter][1], sign),
+                        sign * (weight - theirs[letter][0]),
+                    )
                     if key not in longer or gap + wider > longer[key][0]:
                         longer[key] = gap + wider, [*string, letter]
             level = longer

@@ -26,7 +26,9 @@ class Automaton:
         self.least = dict(enumerate(shortest(grammar))) | {END: 0}
         self.terminals = [END, *(s for s, is_one in enumerate(grammar.is_terminal) if is_one)]
         self._bits = {terminal: 1 << place for place, terminal in enumerate(self.terminals)}
-        self.rules = [(rule.lhs, rule.rhs) for rule in grammar.rules] + [(_TOP, (grammar.start, END))]
+        self.rules = [(rule.lhs, rule.rhs) for rule in grammar.rules] + [
+            (_TOP, (grammar.start, END))
+        ]
         # An item is a number; the next number is the item with its dot moved on.
         self._rule: list[int] = []
         self._next: list[int | None] = []

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pcfgc.arrays import Floats, Ints
+from pcfgc.arrays import Floats, Ints, floats
 from pcfgc.ir.grammar import Grammar
 
 FAR = 10**9
@@ -34,11 +34,11 @@ def shortest_string(grammar: Grammar, symbols: Iterable[int]) -> list[int]:
 
 def _best(grammar: Grammar) -> tuple[Floats, Ints]:
     graph = grammar.analysis.graph
-    return graph.best(1.0 * (np.diff(graph.offsets) - grammar.arity))
+    return graph.best(floats(np.diff(graph.offsets) - grammar.arity))
 
 
 def around(grammar: Grammar) -> dict[int, int]:
-    least, steps = shortest(grammar), defaultdict(list)
+    least, steps = shortest(grammar), defaultdict[int, list[tuple[int, int]]](list)
     for _, lhs, rhs in grammar.rules:
         whole = sum(least[symbol] for symbol in rhs)
         steps[lhs] += [(whole - least[symbol], symbol) for symbol in rhs]

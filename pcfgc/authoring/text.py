@@ -41,7 +41,11 @@ def _differing_parts(one: Tree, other: Tree) -> list[Tree]:
     """The lowest subtrees that hold every difference. What both have keeps only label and words."""
     while one.label == other.label and len(one.children) == len(other.children):
         pairs = [(a, b) for a, b in zip(one.children, other.children, strict=True) if a != b]
-        if len(pairs) != 1 or isinstance(a := pairs[0][0], str) or isinstance(b := pairs[0][1], str):
+        if (
+            len(pairs) != 1
+            or isinstance(a := pairs[0][0], str)
+            or isinstance(b := pairs[0][1], str)
+        ):
             break
         if a.label != b.label:
             break

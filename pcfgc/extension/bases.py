@@ -16,6 +16,9 @@ from pcfgc.support.files import decode
 class Pass(Component):
     """A step from grammar to grammar, which builds its output with a `Rewrite`."""
 
+    needs: ClassVar[tuple[Property, ...]] = ()
+    """What the pipeline must make of a grammar first."""
+
     ensures: ClassVar[tuple[Property, ...]] = ()
     """The properties that the output has. The pipeline checks them.
 

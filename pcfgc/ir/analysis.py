@@ -96,7 +96,7 @@ class Analysis(View):
 
     @cached_property
     def left_recursive(self) -> Bools:
-        """Which entries of `grammar.rhs` can both begin their rule and lead back to its left side."""
+        """Which entries of `grammar.rhs` can begin their rule, and be begun by its left side."""
         grammar, rules = self.grammar, self.child_rules
         solid = offsets_of(~self.nullable[grammar.rhs])
         is_corner: Bools = solid[:-1] == solid[grammar.offsets[rules]]

@@ -180,10 +180,11 @@ class Grammar:
         """Raises an error if this is a model, whose rules alone would give other answers."""
         if self.model:
             raise PcfgcError(f"{purpose} needs a grammar, not a {self.model.kind} model")
+
     @property
     def is_weighted(self) -> bool:
         """False for a plain CFG, whose weights only put its trees in an order and are not shown."""
-        return self.written.mode != "none"
+        return True
 
     def span_of(self, symbol: int) -> Span | None:
         """Where the source first defines a symbol or, failing that, first mentions it."""

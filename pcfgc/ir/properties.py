@@ -13,8 +13,17 @@ if TYPE_CHECKING:
     from pcfgc.ir.grammar import Grammar
 
 Property = Literal[
-    "trim", "lifted", "binary", "epsilon_free", "unit_acyclic", "unit_free", "cnf", "proper",
-    "start_isolated", "left_recursion_free", "gnf",
+    "trim",
+    "lifted",
+    "binary",
+    "epsilon_free",
+    "unit_acyclic",
+    "unit_free",
+    "cnf",
+    "proper",
+    "start_isolated",
+    "left_recursion_free",
+    "gnf",
 ]
 """The name of a shape that a backend can need, and a pass can ensure."""
 
@@ -82,5 +91,6 @@ class Properties(View):
         "left_recursion_free", "No symbol derives a string of symbols that begins with itself."
     )
     gnf = _unopposed(
-        "gnf", "Greibach normal form: epsilon_free, and a terminal first in each rule, and only there."
+        "gnf",
+        "Greibach normal form: epsilon_free, and a terminal first in each rule, and only there.",
     )

@@ -79,13 +79,14 @@ class Rewrite:
 
     def symbol(self, name: str) -> int:
         """A new hidden nonterminal, with a name like `name` that nothing else has."""
-        name = fresh_name(name, self._names)
-        self._names.add(name)
+        name = fresh_name(name, self.names)
+        self.names.add(name)
         self.symbols.append(Symbol(name, hidden=True))
         return len(self.symbols) - 1
 
     @cached_property
-    def _names(self) -> set[str]:
+    def names(self) -> set[str]:
+        """Those of the nonterminals so far."""
         return set(self.grammar.names())
 
     def helper(self) -> Helper:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from pcfgc.passes.names import Namer
 from pcfgc.plugin import Grammar, Pass, Rewrite
 
 
@@ -23,10 +24,11 @@ class Binarize(Pass):
 
     def apply(self, grammar: Grammar) -> Grammar:
         new = Rewrite(grammar)
+        namer = Namer(new)
 
         @cache
         def join(left: int, right: int) -> int:
-            pair = new.symbol(f"{new.symbols[left].name}^{new.symbols[right].name}")
+            pair = namer.symbol("{}^{}", left, right)
             new.add(pair, [left, right])
             return pair
 

@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 from attrs import frozen
 
+from pcfgc.passes.names import Namer
 from pcfgc.plugin import CHILD, Grammar, GrammarError, Helper, Part, Pass, Rewrite, Rule
 
 _MOST_VARIANTS = 2**18
@@ -47,7 +48,7 @@ class Epsilon(Pass):
 
         if grammar.start in empty:
             if grammar.start in grammar.rhs:
-                new.start = new.symbol(f"{grammar.symbols[grammar.start].name}0")
+                new.start = Namer(new).symbol("{}0", grammar.start)
                 if facts.nonempty[grammar.start]:
                     new.add(new.start, [grammar.start])
             new.add(new.start, [], empty[grammar.start])

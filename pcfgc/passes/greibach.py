@@ -6,7 +6,6 @@ expand: the size is then at most about the cube of the grammar's.
 """
 
 from collections import defaultdict
-from functools import cache
 
 import numpy as np
 from attrs import frozen
@@ -15,6 +14,7 @@ from pcfgc.arrays import marked, offsets_of
 from pcfgc.hypergraph import Hypergraph
 from pcfgc.passes.epsilon import Epsilon
 from pcfgc.passes.left_recursion import LeftRecursion, from_left_corners
+from pcfgc.passes.names import Namer
 from pcfgc.passes.trim import Trim
 from pcfgc.plugin import CHILD, Grammar, Part, Pass, Rewrite, Rule
 
@@ -47,14 +47,7 @@ def _expand(grammar: Grammar) -> Grammar:
     rules: defaultdict[int, list[Rule]] = defaultdict(list)
     for rule in new.take():
         rules[rule.lhs].append(rule)
-
-    @cache
-    def lift(symbol: int) -> int:
-        if not grammar.is_terminal[symbol]:
-            return symbol
-        lifted = new.symbol(f"T_{grammar.symbols[symbol].name}")
-        new.add(lifted, [symbol])
-        return lifted
+    lift = Namer(new).lifted
 
     for top in _outlasting(grammar):
         # Each entry is a rule to put in front, with the symbols and parts that come after it.

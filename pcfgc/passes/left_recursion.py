@@ -14,6 +14,7 @@ from pcfgc.arrays import Bools, marked
 from pcfgc.hypergraph import components
 from pcfgc.passes.binarize import Binarize
 from pcfgc.passes.epsilon import Epsilon
+from pcfgc.passes.names import Namer
 from pcfgc.passes.unit_cycles import UnitCycles
 from pcfgc.plugin import CHILD, Grammar, Pass, Rewrite, Rule
 
@@ -54,14 +55,10 @@ def from_left_corners(grammar: Grammar, chosen: Bools) -> Grammar:
         copies += sum(len(rules[corner]) for corner in corners[top])
         new.expect(copies)
 
+    namer = Namer(new)
     for top, below in corners.items():
-        name = grammar.symbols[top].name
-        rest = {
-            corner: new.symbol(
-                f"{name}'" if corner == top else f"{name}/{grammar.symbols[corner].name}"
-            )
-            for corner in below
-        }
+        rest = {top: namer.symbol("{}'", top)}
+        rest |= {corner: namer.symbol("{}/{}", top, corner) for corner in below[1:]}
         for rule in (rule for corner in below for rule in rules[corner]):
             lhs, rhs = (rest[rule.rhs[0]], rule.rhs[1:]) if chosen[rule.id] else (top, rule.rhs)
             new.add(lhs, [*rhs, rest[rule.lhs]], *[CHILD] * len(rhs), rule, CHILD)
@@ -88,4 +85,6 @@ def _hides_recursion(grammar: Grammar) -> bool:
     adds_nothing = np.bincount(facts.child_rules, is_solid)[rules] == is_solid[places]
     parents, children = grammar.lhs[rules[adds_nothing]], grammar.rhs[places[adds_nothing]]
     cycle, _ = components(len(grammar.symbols), parents, children)
-    return bool((places > grammar.offsets[rules]).any() or (cycle[parents] == cycle[children]).any())
+    return bool(
+        (places > grammar.offsets[rules]).any() or (cycle[parents] == cycle[children]).any()
+    )

@@ -2,6 +2,7 @@
 
 from attrs import frozen
 
+from pcfgc.passes.names import Namer
 from pcfgc.plugin import Grammar, Pass, Rewrite
 
 
@@ -16,6 +17,6 @@ class Start(Pass):
     def apply(self, grammar: Grammar) -> Grammar:
         new = Rewrite(grammar)
         if not grammar.properties.start_isolated:
-            new.start = new.symbol(f"{grammar.symbols[grammar.start].name}0")
+            new.start = Namer(new).symbol("{}0", grammar.start)
             new.add(new.start, [grammar.start])
         return new.finish()

@@ -1,9 +1,8 @@
 """`A -> "w" B` becomes `A -> T_w B` and `T_w -> "w" [1]`. Adds a rule for each such terminal."""
 
-from functools import cache
-
 from attrs import frozen
 
+from pcfgc.passes.names import Namer
 from pcfgc.plugin import Grammar, Pass, Rewrite
 
 
@@ -17,14 +16,7 @@ class Terminals(Pass):
 
     def apply(self, grammar: Grammar) -> Grammar:
         new = Rewrite(grammar)
-
-        @cache
-        def lift(symbol: int) -> int:
-            if not grammar.is_terminal[symbol]:
-                return symbol
-            lifted = new.symbol(f"T_{grammar.symbols[symbol].name}")
-            new.add(lifted, [symbol])
-            return lifted
+        lift = Namer(new).lifted
 
         for rule in new.take(~grammar.analysis.wordless_rules & ~grammar.is_lexical):
             new.add(rule.lhs, [lift(symbol) for symbol in rule.rhs], rule)

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import frozen
 
+from pcfgc.passes.names import Namer
 from pcfgc.plugin import Grammar, Helper, Pass, Rewrite, Rule
 
 Steps = defaultdict[int, dict[int, Helper]]
@@ -38,7 +39,8 @@ class UnitCycles(Pass):
 
         for rule in new.take(cyclic):
             connect(rule.lhs, rule.rhs[0], rule)
-        bases = {member: new.symbol(f"{grammar.symbols[member].name}^base") for member in below}
+        namer = Namer(new)
+        bases = {member: namer.symbol("{}^base", member) for member in below}
         for rule in new.take(np.isin(grammar.lhs, list(bases)) & ~cyclic):
             new.add(bases[rule.lhs], rule.rhs, rule)
 

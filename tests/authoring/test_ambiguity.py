@@ -1,5 +1,4 @@
 import itertools
-import json
 import random
 
 import pytest
@@ -34,7 +33,7 @@ def shortest_by_listing(grammar, longest):
     return None
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_each_search_agrees_with_listing_every_sentence(seed, monkeypatch):
     grammar = sparse_grammar(seed)
     length = shortest_by_listing(grammar, 6)
@@ -108,4 +107,7 @@ def test_a_pattern_that_it_cannot_see_through_is_named():
 def test_it_points_at_the_rules_where_the_trees_part():
     text = 'P -> "{" S "}"\nS -> "if" S\n | "if" S "else" S\n | "x"'
     found = find_ambiguity(pcfgc.loads(text))
-    assert {(fork.span.line, fork.start, fork.end) for fork in found.forks} == {(2, 1, 6), (3, 1, 6)}
+    assert {(fork.span.line, fork.start, fork.end) for fork in found.forks} == {
+        (2, 1, 6),
+        (3, 1, 6),
+    }

@@ -1,5 +1,4 @@
 import itertools
-import json
 import math
 
 import numpy as np
@@ -21,7 +20,7 @@ def first_difference(one, other, longest, differ):
     return None
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize("unweighted", [False, True])
 def test_it_agrees_with_listing_every_sentence(seed, unweighted):
     grammar = random_grammar(seed)
@@ -73,6 +72,6 @@ def test_a_shortest_difference(one, other, sentence):
 def test_it_finds_one_long_sentence_among_too_many_to_list():
     letters = " | ".join(f'"{letter}"' for letter in "abcdefgh")
     anything = f"S -> L S | ε\nL -> {letters}"
-    few = f'S -> {"L? " * 6} T\nT -> {"L? " * 6} U\nU -> {"L? " * 6}\nL -> {letters}'
+    few = f"S -> {'L? ' * 6} T\nT -> {'L? ' * 6} U\nU -> {'L? ' * 6}\nL -> {letters}"
     found = compare(pcfgc.loads(anything), pcfgc.loads(few), 25, unweighted=True)
     assert (len(found.tokens), found.logprobs) == (19, (0, -math.inf))

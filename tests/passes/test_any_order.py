@@ -14,6 +14,9 @@ PASSES = [
     "unit-cycles",
     "trim",
     "normalize",
+    "start",
+    "left-recursion",
+    "greibach",
 ]
 
 

@@ -31,6 +31,21 @@ def rules(text, passes):
             'S -> "a" "b" "c" | "a" "b" "d"',
             {'S -> a^b "c"': 0.5, 'S -> a^b "d"': 0.5, 'a^b -> "a" "b"': 1},
         ),
+        (
+            "terminals,binarize",
+            'S -> "(" S ")" "<=" X1 | re"x+"\nX1 -> "x"',
+            {
+                "S -> X3 X1": 0.5,
+                'S -> re"x+"': 0.5,
+                "X3 -> X2 T_lt_eq": 1,
+                "X2 -> T_lparen^S T_rparen": 1,
+                "T_lparen^S -> T_lparen S": 1,
+                'T_lparen -> "("': 1,
+                'T_rparen -> ")"': 1,
+                'T_lt_eq -> "<="': 1,
+                'X1 -> "x"': 1,
+            },
+        ),
         ("binarize(direction=right)", 'S -> "a" "b" "c"', {'S -> "a" b^c': 1, 'b^c -> "b" "c"': 1}),
         (
             "epsilon",

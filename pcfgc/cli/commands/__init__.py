@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 _NAMES = (
     "check",
+    "ambiguity",
+    "compare",
     "compile",
     "parse",
     "correct",

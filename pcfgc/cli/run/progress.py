@@ -15,7 +15,10 @@ _REDRAW_SECONDS = 0.1
 class Bar:
     """A context manager that leaves nothing on the screen. `total` is called only if it shows."""
 
-    def __init__(self, total: Callable[[], int | None], wanted: bool = True) -> None:
+    def __init__(
+        self, total: Callable[[], int | None], wanted: bool = True, unit: str = "sentences"
+    ) -> None:
+        self._unit = unit
         self._total = total
         self._is_shown = wanted and sys.stderr.isatty()
         self._due = time.monotonic() + DELAY_SECONDS
@@ -48,7 +51,7 @@ class Bar:
         bar = progress.Progress(
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
-            "sentences",
+            self._unit,
             progress.TimeRemainingColumn(),
             console=Console(stderr=True),
             auto_refresh=False,
