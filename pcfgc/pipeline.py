@@ -34,6 +34,11 @@ class Step(NamedTuple):
     after: Grammar
     seconds: float
 
+    def _repr_html_(self) -> str:
+        from pcfgc.render.notebook import step_html
+
+        return step_html(self)
+
 
 def compile(
     grammar: Grammar,

@@ -65,6 +65,11 @@ class Ambiguity:
 
         return ambiguity_text(self)
 
+    def _repr_html_(self) -> str:
+        from pcfgc.authoring.text import ambiguity_html
+
+        return ambiguity_html(self)
+
     def record(self) -> dict[str, Any]:
         """What `--format jsonl` prints."""
         return {

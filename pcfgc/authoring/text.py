@@ -75,6 +75,14 @@ def ambiguity_text(found: "Ambiguity", width: int = WIDTH) -> str:
     return "\n\n".join([_lines(head), drawings, _lines(_forks(found, found.tokens))])
 
 
+def ambiguity_html(found: "Ambiguity") -> str:
+    from pcfgc.render.notebook import rivals_html, table_html
+
+    if found.tokens is None:
+        return table_html([line] for line in ambiguity_text(found).split("\n"))
+    return rivals_html(_sentence(found.tokens), found.trees, _forks(found, found.tokens))
+
+
 def _forks(found: "Ambiguity", tokens: list[str]) -> Iterator[str]:
     one, other = found.forks
     words = _sentence(tokens[one.start : one.end])

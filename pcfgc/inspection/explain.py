@@ -48,11 +48,17 @@ class Explanation:
     rules: list[ExplainedRule]
     more_rules: int
     """How many were left out."""
+    is_weighted: bool = True
 
     def __str__(self) -> str:
         from pcfgc.inspection.text import explanation_text
 
         return explanation_text(self)
+
+    def _repr_html_(self) -> str:
+        from pcfgc.inspection.text import explanation_html
+
+        return explanation_html(self)
 
 
 def explain(
@@ -80,7 +86,8 @@ def explain(
             name = compiled.symbols[lhs].name
             raise PcfgcError(f"no stage has the rule {target}; explain {name} to see its rules")
     rules = [explainer.rule(*rule) for rule in found[:most_rules]]
-    return Explanation(list(map(explainer.symbol, symbols)), rules, len(found) - len(rules))
+    explained = list(map(explainer.symbol, symbols))
+    return Explanation(explained, rules, len(found) - len(rules), grammar.is_weighted)
 
 
 class _Explainer:

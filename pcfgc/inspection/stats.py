@@ -42,7 +42,8 @@ class Stats:
     cyclic: list[str]
     shortest_sentence: float
     longest_sentence: float
-    log_mass: float
+    log_mass: float | None
+    """None for a grammar without weights, as are the expectations."""
     expected_length: float | None
     expected_rules: float | None
     entropy: float | None
@@ -53,6 +54,12 @@ class Stats:
 
         return stats_text(self)
 
+    def _repr_html_(self) -> str:
+        from pcfgc.inspection.text import stats_rows
+        from pcfgc.render.notebook import table_html
+
+        return table_html(stats_rows(self).items())
+
 
 def stats(grammar: Grammar) -> Stats:
     """The size, recursion and expected tree of a grammar, as `pcfgc stats` prints them."""
@@ -62,7 +69,16 @@ def stats(grammar: Grammar) -> Stats:
     sizes = np.bincount(grammar.kinds[in_use], minlength=len(Kind)).tolist()
     recursion = _Recursion(grammar)
     words = sum_by(facts.child_rules, floats(grammar.is_terminal[grammar.rhs]), len(grammar))
-    shapes = ("trim", "proper", "binary", "epsilon_free", "unit_free", "cnf")
+    shapes: tuple[str, ...] = (
+        "trim",
+        "proper",
+        "binary",
+        "epsilon_free",
+        "unit_free",
+        "cnf",
+        "gnf",
+    )
+    shapes = tuple(shape for shape in shapes if grammar.is_weighted or shape != "proper")
 
     def names(chosen: Bools) -> list[str]:
         return [grammar.symbols[symbol].name for symbol in np.flatnonzero(chosen).tolist()]
@@ -88,7 +104,7 @@ def stats(grammar: Grammar) -> Stats:
         names(recursion.by(recursion.usable & ~recursion.solid_before & ~recursion.solid_after)),
         -_best(grammar, -words) + 0.0,
         math.inf if recursion.is_unbounded else _best(grammar, words),
-        float(facts.mass[grammar.start] + grammar.scale),
+        float(facts.mass[grammar.start] + grammar.scale) if grammar.is_weighted else None,
         *_expectations(grammar, words),
     )
 
@@ -137,7 +153,7 @@ def _expectations(
 ) -> tuple[float | None, float | None, float | None]:
     """A tree's expected number of words and of rules, and the entropy."""
     facts, graph = grammar.analysis, grammar.analysis.graph
-    if not np.isfinite(facts.mass[grammar.start]):
+    if not (grammar.is_weighted and np.isfinite(facts.mass[grammar.start])):
         return None, None, None
     mass = np.where(facts.useful, facts.mass, 0.0)
     weights = np.where(facts.useful_rules, grammar.weights, -np.inf)

@@ -1,7 +1,7 @@
 """Explanations and statistics as text."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from pcfgc.ir.printer import write_name
@@ -19,16 +19,28 @@ _MOST_LISTED = 12
 
 def explanation_text(explanation: "Explanation", everything: bool = False) -> str:
     most = None if everything else _MOST_LISTED
-    blocks = [
-        *("\n".join(_symbol(symbol, most)) for symbol in explanation.symbols),
-        *("\n".join(_rule(rule, most)) for rule in explanation.rules),
-    ]
+    return printable("\n\n".join(map("\n".join, _blocks(explanation, most))))
+
+
+def explanation_html(explanation: "Explanation") -> str:
+    from pcfgc.render.notebook import table_html
+
+    return table_html(
+        ["", line.strip()] if number else [line]
+        for block in _blocks(explanation, _MOST_LISTED)
+        for number, line in enumerate(block)
+    )
+
+
+def _blocks(explanation: "Explanation", most: int | None) -> Iterator[Iterable[str]]:
+    weighted = explanation.is_weighted
+    yield from (_symbol(symbol, most, weighted) for symbol in explanation.symbols)
+    yield from (_rule(rule, most, weighted) for rule in explanation.rules)
     if explanation.more_rules:
-        blocks.append(f"... and {explanation.more_rules:,} more rules")
-    return printable("\n\n".join(blocks))
+        yield [f"... and {explanation.more_rules:,} more rules"]
 
 
-def _symbol(symbol: "ExplainedSymbol", most: int | None) -> Iterator[str]:
+def _symbol(symbol: "ExplainedSymbol", most: int | None, weighted: bool) -> Iterator[str]:
     place = f" at {_place(symbol.span)}" if symbol.span else ""
     if symbol.made_by:
         said = f"{symbol.name} is made by the pass {symbol.made_by}"
@@ -37,17 +49,20 @@ def _symbol(symbol: "ExplainedSymbol", most: int | None) -> Iterator[str]:
     else:
         said = f"{symbol.name} is in the source{place}"
     yield said + (", as a piece of" if symbol.made_for else "")
-    yield from _sources(symbol.made_for, most)
+    yield from _sources(symbol.made_for, most, weighted)
 
 
-def _rule(rule: "ExplainedRule", most: int | None) -> Iterator[str]:
+def _rule(rule: "ExplainedRule", most: int | None, weighted: bool) -> Iterator[str]:
     removal = f"   (later removed by {rule.removed_by})" if rule.removed_by else ""
+    if not weighted:
+        yield from [rule.rule + removal, *_sources(rule.sources, most, weighted)]
+        return
     yield f"{rule.rule} [{_number(rule.logweight)}]{removal}"
     values = {source.name: source.logweight for source in rule.sources}
     values |= {equation.name: equation.logweight for equation in rule.equations}
     numbers = {name: _number(value) for name, value in values.items()}
     yield from _clipped([_equation(e, numbers, most) for e in rule.equations], most, "equations")
-    yield from _sources(rule.sources, most)
+    yield from _sources(rule.sources, most, weighted)
     if rule.best_logweight < rule.logweight - 1e-12:
         yield f"  the best of these derivations weighs {_number(rule.best_logweight)}"
 
@@ -70,10 +85,13 @@ def _term(term: "Term", numbers: Mapping[str, str]) -> str:
     return " × ".join(factors + [_number(term.factor)] * (abs(term.factor) > 1e-12)) or "1"
 
 
-def _sources(sources: Sequence["SourceRule"], most: int | None) -> list[str]:
+def _sources(sources: Sequence["SourceRule"], most: int | None, weighted: bool) -> list[str]:
     rows = [(f"{s.name} = {_number(s.logweight)}", _place(s.span), s.rule) for s in sources]
     widths = [max((len(row[column]) for row in rows[:most]), default=0) for column in (0, 1)]
-    lines = [f"  {value:<{widths[0]}}   {at:<{widths[1]}}   {rule}" for value, at, rule in rows]
+    lines = [
+        "  " + f"{value:<{widths[0]}}   " * weighted + f"{at:<{widths[1]}}   {rule}"
+        for value, at, rule in rows
+    ]
     return _clipped(lines, most, "source rules")
 
 
@@ -91,6 +109,11 @@ def _number(log: float) -> str:
 
 
 def stats_text(stats: "Stats") -> str:
+    rows = stats_rows(stats).items()
+    return printable("\n".join(f"{title:<20}{value}" for title, value in rows))
+
+
+def stats_rows(stats: "Stats") -> dict[str, str]:
     kinds = {"lexical": stats.lexical_rules, "unit": stats.unit_rules, "empty": stats.empty_rules}
     kinds["useless"] = stats.useless_rules
     terminals = {"patterns": stats.patterns, "classes": stats.classes}
@@ -110,12 +133,15 @@ def stats_text(stats: "Stats") -> str:
         "on a cycle": _names(stats.cyclic),
         "shortest sentence": f"{stats.shortest_sentence:,.0f}",
         "longest sentence": f"{stats.longest_sentence:,.0f}".replace("inf", "unbounded"),
+    }
+    if stats.log_mass is None:
+        return rows
+    return rows | {
         "total mass": _number(stats.log_mass).replace("inf", "infinite"),
         "expected length": _expectation(stats.expected_length),
         "expected rules": _expectation(stats.expected_rules),
         "derivation entropy": _expectation(stats.entropy, " bits"),
     }
-    return printable("\n".join(f"{title:<20}{value}" for title, value in rows.items()))
 
 
 def _names(names: Sequence[str]) -> str:

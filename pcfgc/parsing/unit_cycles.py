@@ -26,20 +26,24 @@ class UnitCycles:
         )
         """By member of a cycle."""
 
-    def ways(self, chart: Chart, item: Item) -> Iterator[tuple[float, tuple[Item, ...]]]:
-        """Each rule's best log weight, and its children. A cycle's may not be in the chart."""
+    def ways(
+        self, chart: Chart, item: Item, summed: bool = False
+    ) -> Iterator[tuple[float, tuple[Item, ...]]]:
+        """Each rule's best or summed log weight, and its children, which a cycle's may lack."""
         symbol, start, end = item
-        for weight, child in self._cycle_rules.get(symbol, ()):
-            yield weight, (Item(child, start, end),)
-        weights = chart.grammar.best_weights
+        old, weights = (
+            g.weights if summed else g.best_weights for g in (self.before, chart.grammar)
+        )
+        for rule, child in self._cycle_rules.get(symbol, ()):
+            yield float(old[rule]), (Item(child, start, end),)
         for rule, children in chart.ways(Item(self.bases.get(symbol, symbol), start, end)):
             if children[0].symbol < len(self.before.symbols):  # not a step from base to base
                 yield float(weights[rule]), children
 
     @cached_property
-    def _cycle_rules(self) -> dict[int, list[tuple[float, int]]]:
+    def _cycle_rules(self) -> dict[int, list[tuple[int, int]]]:
         grammar, rules = self.before, defaultdict(list)
         facts = grammar.analysis
         for rule in grammar.select(facts.cyclic_unit_rules & facts.useful_rules):
-            rules[rule.lhs].append((float(grammar.best_weights[rule.id]), rule.rhs[0]))
+            rules[rule.lhs].append((rule.id, rule.rhs[0]))
         return rules

@@ -11,6 +11,8 @@ from .answers import Layout as Layout
 from .answers import Query as Query
 from .chart import CykChart as CykChart
 from .documents import render as render
+from .latex import chart_latex as chart_latex
+from .latex import trace_latex as trace_latex
 from .latex import tree_latex as tree_latex
 from .records import record as record
 from .svg import tree_svg as tree_svg

@@ -95,7 +95,7 @@ class Query:
         if self.chart:
             from pcfgc.render.chart import CykChart
 
-            answer.chart = answer.attempt(lambda: CykChart(result, self.symbols))
+            answer.chart = answer.attempt(lambda: CykChart(result, self.symbols, self.inside))
         if self.trace:
             from pcfgc.render.trace import earley_trace
 

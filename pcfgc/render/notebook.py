@@ -1,14 +1,18 @@
-"""What a notebook shows for a grammar, a chart and a result."""
+"""What a notebook shows for the values that pcfgc returns."""
+
+from collections.abc import Iterable, Sequence
 
 from pcfgc.extension.backend import Chart
 from pcfgc.ir.grammar import Grammar
 from pcfgc.parsing.parser import Parser
 from pcfgc.parsing.result import Result
+from pcfgc.pipeline import Step
 from pcfgc.render.answers import Query
 from pcfgc.render.chart import CykChart
-from pcfgc.render.page import asset, trees_html
+from pcfgc.render.page import asset, figures_html, trees_html
+from pcfgc.render.passes import step_summary
 from pcfgc.render.svg import tree_svg
-from pcfgc.render.tables import chart_table, rules_table
+from pcfgc.render.tables import chart_table, plain_table, rules_table
 from pcfgc.render.terminal import is_too_large
 from pcfgc.support.diagnostics import LimitError
 from pcfgc.support.escaping import escape_markup
@@ -20,6 +24,22 @@ def grammar_html(grammar: Grammar) -> str:
     return _styled(
         f'<p class="key">{len(grammar):,} rules, start {start}</p>{rules_table(grammar)}'
     )
+
+
+def step_html(step: Step) -> str:
+    table = rules_table(step.after, step.before)
+    return _styled(f'<p class="key">{escape_markup(step_summary(step))}</p>{table}')
+
+
+def table_html(rows: Iterable[Sequence[str]]) -> str:
+    return _styled(f'<div class="scroll">{plain_table(rows)}</div>')
+
+
+def rivals_html(heading: str, trees: Sequence[Tree], remarks: Iterable[str]) -> str:
+    """Two trees of a sentence, with their differences marked."""
+    figures = "".join(figures_html((tree, f"#{n}") for n, tree in enumerate(trees, 1)))
+    notes = plain_table([remark, ""] for remark in remarks)
+    return _styled(f"<h2>{escape_markup(heading)}</h2>{figures}{notes}")
 
 
 def triangle_html(chart: CykChart) -> str:

@@ -71,7 +71,7 @@ class Latex(OutputFormat):
     """One document, with a page for each tree."""
 
     extensions = (".tex", ".latex")
-    shows_remarks = True
+    shows_remarks = shows_charts = True
 
     def write(self, answer: "Answer", layout: "Layout") -> Iterator[str]:
         return render.latex.write_latex(answer)

@@ -14,11 +14,12 @@ from pcfgc.render.svg import size_of, tree_svg
 from pcfgc.render.tables import chart_panels, chart_table, rules_table
 from pcfgc.support.diagnostics import LimitError
 from pcfgc.support.escaping import escape_markup
+from pcfgc.trees.tree import Tree
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 _CHARTS_UNASKED = 10  # a treebank grammar's chart adds a megabyte
 _CHART_KEY = (
-    'Each symbol has its best weight. <b>Bold</b>: in the best tree. <span class="helper">Grey'
+    '<b>Bold</b>: in the best tree. <span class="helper">Grey'
     "</span>: leaves no node in trees. Choose a cell to see how it was built."
 )
 
@@ -59,11 +60,13 @@ def write_html(answer: Answer) -> Iterator[str]:
 
 def _chart(answer: Answer, result: Result) -> Iterator[str]:
     try:
-        chart = answer.chart or CykChart(result, answer.query.symbols)
+        chart = answer.chart or CykChart(result, answer.query.symbols, answer.query.inside)
     except LimitError as error:
         yield f'<h3>Chart</h3><p class="key">Not shown: {escape_markup(str(error))}.</p>\n'
         return
-    yield f'<h3>Chart</h3><p class="key">{_CHART_KEY}</p>\n<div class="bench">'
+    weights = f"Each symbol has its {'inside' if chart.inside else 'best'} weight. "
+    key = weights * chart.grammar.is_weighted + _CHART_KEY
+    yield f'<h3>Chart</h3><p class="key">{key}</p>\n<div class="bench">'
     yield f'<div class="scroll">{chart_table(chart)}</div>\n<aside aria-live="polite">'
     yield from chart_panels(chart)
     yield "</aside></div>\n"
@@ -75,7 +78,10 @@ def trees_html(answer: Answer) -> Iterator[str]:
     for remark in answer.remarks():
         kind = "error" if remark == answer.error else "remark"
         yield f'<p class="{kind}">{escape_markup(remark)}</p>\n'
-    captioned = answer.captioned()
+    yield from figures_html(answer.captioned())
+
+
+def figures_html(captioned: Iterator[tuple[Tree, str]]) -> Iterator[str]:
     first = list(islice(captioned, 2))
     if len(first) > 1:
         yield (

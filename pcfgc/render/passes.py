@@ -22,7 +22,7 @@ _COLOURS = {"-": "red", "~": "yellow", "+": "green"}
 
 def render_step(step: Step, colour: bool) -> str:
     """A header, then the grammar after the pass, marked against the one before. No last newline."""
-    lines = [_header(step), *map(printable, _diff(step.before, step.after))]
+    lines = ["# " + step_summary(step), *map(printable, _diff(step.before, step.after))]
     if colour:
         lines = [
             click.style(line, _COLOURS.get(line[0]), bold=line[0] == "#" or None)
@@ -33,11 +33,11 @@ def render_step(step: Step, colour: bool) -> str:
     return "\n".join(lines)
 
 
-def _header(step: Step) -> str:
+def step_summary(step: Step) -> str:
     rules = _change(len(step.before), len(step.after))
     symbols = _change(*(_nonterminals_in_use(grammar) for grammar in (step.before, step.after)))
     return printable(
-        f"# {step.applied}: {rules} rules, {symbols} symbols, {step.seconds * 1000:,.1f} ms"
+        f"{step.applied}: {rules} rules, {symbols} symbols, {step.seconds * 1000:,.1f} ms"
     )
 
 
@@ -65,12 +65,14 @@ def _diff(before: Grammar, after: Grammar) -> Iterator[str]:
     is_removed[earlier[stays]] = False
     is_same = np.zeros(len(after), bool)
     is_same[stays] = np.isclose(after.weights[stays], before.weights[earlier[stays]], 0, 1e-12)
+    is_same |= stays & (not after.is_weighted)
     chosen = {"-": is_removed, "~": stays & ~is_same, "+": ~stays}
 
     def line(mark: str, rule: Rule) -> str:
         grammar = before if mark == "-" else after
         was = f"   # was {_weight(before, earlier[rule.id])}" if mark == "~" else ""
-        return f"{mark} {write_rule(grammar, rule)} [{_weight(grammar, rule.id)}]{was}"
+        weight = f" [{_weight(grammar, rule.id)}]" * grammar.is_weighted
+        return f"{mark} {write_rule(grammar, rule)}{weight}{was}"
 
     if is_small:
         marked = [
@@ -92,7 +94,7 @@ def _diff(before: Grammar, after: Grammar) -> Iterator[str]:
 
 def _settings(grammar: Grammar) -> list[str]:
     scale = [f"%scale {write_weight(grammar.scale, 6)}"] if abs(grammar.scale) > 1e-12 else []
-    return [f"%start {write_symbol(grammar.symbols[grammar.start])}", *scale]
+    return [f"%start {write_symbol(grammar.symbols[grammar.start])}", *scale * grammar.is_weighted]
 
 
 def _earlier_numbers(before: Grammar, after: Grammar) -> Ints:

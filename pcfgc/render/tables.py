@@ -1,6 +1,6 @@
 """Charts and grammars as pieces of HTML, for the page and for notebooks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -64,9 +64,20 @@ def rules_table(grammar: Grammar, before: Grammar | None = None) -> str:
     return f'<table class="rules">{body}</table>{_more(left_out - len(rows), "rules")}'
 
 
+def plain_table(rows: Iterable[Sequence[str]]) -> str:
+    """Cells of text. A row of one cell is a heading."""
+    body = "".join(
+        f'<tr><th colspan="9">{escape_markup(row[0])}</th></tr>'
+        if len(row) == 1
+        else f"<tr>{''.join(f'<td>{escape_markup(cell)}</td>' for cell in row)}</tr>"
+        for row in rows
+    )
+    return f'<table class="plain">{body}</table>'
+
+
 def _rule_row(change: str, grammar: Grammar, rule: Rule) -> str:
     rhs = " ".join(_symbol(grammar, symbol) for symbol in rule.rhs) or "ε"
-    weight = write_weight(float(grammar.weights[rule.id]), 6)
+    weight = write_weight(float(grammar.weights[rule.id]), 6) if grammar.is_weighted else ""
     return (
         f'<tr class="{change}"><td>{_symbol(grammar, rule.lhs)}</td><td>→ {rhs}</td>'
         f"<td>{weight}</td></tr>"
@@ -75,18 +86,19 @@ def _rule_row(change: str, grammar: Grammar, rule: Rule) -> str:
 
 def _cell(chart: CykChart, start: int, end: int) -> str:
     entries = chart.cells.get((start, end), [])
-    content = f"<small>{start},{end}</small>" + "".join(map(_entry, entries[:_IN_CELL]))
+    content = f"<small>{start},{end}</small>"
+    content += "".join(_entry(chart, entry) for entry in entries[:_IN_CELL])
     if not entries:
         return f'<td class="empty">{content}</td>'
     content += _more(len(entries) - _IN_CELL, "")
     return f'<td data-span="{start},{end}" tabindex="0">{content}</td>'
 
 
-def _entry(entry: Entry) -> str:
+def _entry(chart: CykChart, entry: Entry) -> str:
     kind = " best" * entry.in_best + " helper" * entry.is_hidden
     return (
         f'<div class="entry{kind}"><b>{escape_markup(entry.label)}</b> '
-        f"<span>{write_weight(entry.logprob, 3)}</span></div>"
+        f"<span>{chart.weight_text(entry.logprob)}</span></div>"
     )
 
 
@@ -102,10 +114,11 @@ def _explained(chart: CykChart, entry: Entry) -> str:
         product = " × ".join(write_weight(factor, 3) for factor in factors)
         if len(factors) > 1:
             product += f" = {write_weight(logprob, 3)}"
+        product *= chart.grammar.is_weighted
         ways.append(
             f'<li data-parts="{spans}">{lhs} → {rhs}<span class="sum">{product}</span></li>'
         )
-    return f"{_entry(entry)}<ul>{''.join(ways)}</ul>{_more(count - len(steps), 'ways')}"
+    return f"{_entry(chart, entry)}<ul>{''.join(ways)}</ul>{_more(count - len(steps), 'ways')}"
 
 
 def _child(grammar: Grammar, item: Item) -> str:

@@ -58,25 +58,34 @@ class Trace:
     tokens: list[str]
     sets: list[list[State]]
 
-    def __str__(self) -> str:
-        return "\n".join(self._lines())
-
-    def _lines(self) -> Iterator[str]:
-        states = [state for own in self.sets for state in own]
-        digits, span_width = len(str(len(states) - 1)), 2 * len(str(len(self.tokens))) + 3
-        rules = {state.rule for state in states}
-        width = min(max(map(text_width, rules)), _WIDEST_RULE)
-        shown = {rule: padded(rule, width) for rule in rules}
-        number = 0
+    def rows(self) -> Iterator[tuple[str, ...]]:
+        """Each set's heading alone, and then for each state its number, rule, span and reason."""
+        numbers = count()
         for position, own in enumerate(self.sets):
             words = [*self.tokens[:position], "•", *self.tokens[position:]]
-            yield f"Chart[{position}]  " + one_line(" ".join(words))
+            yield (f"Chart[{position}]  " + one_line(" ".join(words)),)
             for state in own:
-                span = f"[{state.start},{state.end}]".ljust(span_width)
-                yield f"  S{str(number).ljust(digits)}  {shown[state.rule]}  {span}  {state.reason}"
-                number += 1
+                yield f"S{next(numbers)}", state.rule, f"[{state.start},{state.end}]", state.reason
             if not own:
-                yield "  (empty)"
+                yield ("  (empty)",)
+
+    def __str__(self) -> str:
+        rows, span_width = list(self.rows()), 2 * len(str(len(self.tokens))) + 3
+        digits = len(str(sum(map(len, self.sets)) - 1))
+        rules = {state.rule for own in self.sets for state in own}
+        width = min(max(map(text_width, rules)), _WIDEST_RULE)
+        shown = {rule: padded(rule, width) for rule in rules}
+        return "\n".join(
+            f"  {row[0]:{digits + 1}}  {shown[row[1]]}  {row[2]:{span_width}}  {row[3]}"
+            if len(row) > 1
+            else row[0]
+            for row in rows
+        )
+
+    def _repr_html_(self) -> str:
+        from pcfgc.render.notebook import table_html
+
+        return table_html(self.rows())
 
 
 def earley_trace(result: Result) -> Trace:

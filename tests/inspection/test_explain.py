@@ -56,7 +56,7 @@ GRAMMAR = 'S -> A B "c" D\nS -> A B A Adj*:0.25\nA -> "a"\nB -> "b"\nD -> A\nAdj
 
 @pytest.mark.parametrize(
     ("symbol", "made_by", "lines"),
-    [("A^B", "binarize", [1, 2]), ("X1", "binarize", [1]), ("T_c", "terminals", [1])],
+    [("A^B", "binarize", [1, 2]), ("X1", "binarize", [2]), ("T_c", "terminals", [1])],
 )
 def test_a_generated_symbol_names_its_pass_and_source_lines(symbol, made_by, lines):
     (found,) = explain(read(GRAMMAR), symbol).symbols

@@ -84,3 +84,26 @@ def test_a_long_sentence_keeps_its_tree(run):
     done = run("parse", "brackets", "()" * MOST_TOKENS, "--chart")
     assert done.exit_code == 1
     assert f"at most {MOST_TOKENS} tokens" in done.stdout and "#1" in done.stdout
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_chart_of_inside_weights(seed):
+    grammar = random_grammar(seed)
+    for tokens in random_sentences(grammar, seed, count=1, longest=3):
+        chart = chart_of(grammar, tokens, symbols=True, inside=True)
+        for (start, end), cell in chart.cells.items():
+            for entry in cell:
+                if not entry.is_hidden:
+                    oracle = Oracle(
+                        attrs.evolve(grammar, start=entry.item.symbol), tokens[start:end]
+                    )
+                    assert entry.logprob == pytest.approx(oracle.inside)
+                steps, _ = chart.steps(entry.item, 1000)
+                total = sum(math.exp(step.logprob) for step in steps)
+                assert total == pytest.approx(math.exp(entry.logprob))
+
+
+def test_symbols_of_one_label_add_up_inside():
+    grammar = pcfgc.loads('S -> A | B\nA -> "x" [.2] | "y"\nB -> "x" [.3] | "y"\n%label L A B')
+    cell = chart_of(grammar, "x", inside=True).cells[0, 1]
+    assert {e.label: math.exp(e.logprob) for e in cell} == pytest.approx({"S": 0.25, "L": 0.5})

@@ -35,6 +35,10 @@ class Parse(NamedTuple):
     def __repr__(self) -> str:
         return f"Parse({self.tree}, logprob={self.logprob})"
 
+    def _repr_html_(self) -> str | None:
+        picture = self.tree._repr_svg_()
+        return picture and f"<div>{picture}<p>logprob {self.logprob:z.6f}</p></div>"
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Parse) and self[:2] == other[:2] and self.rules == other.rules
 
