@@ -27,7 +27,12 @@ def multiply(a: Count, b: Count) -> Count:
 
 
 def checked(count: Count) -> Count:
-    if _CEILING <= count < math.inf:
+    if 0 < count < math.inf:
+        check_size(math.log(count))
+    return count
+
+
+def check_size(log_count: float) -> None:
+    if log_count >= limits.COUNT_DIGITS * math.log(10):
         limit = f"{limits.COUNT_DIGITS:,} digits"
         raise LimitError(f"the number of trees is past the limit of {limit}")
-    return count

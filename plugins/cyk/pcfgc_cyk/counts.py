@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pcfgc.arrays import Floats, floats
-from pcfgc.hypergraph import Count
+from pcfgc.hypergraph.counts import Count, check_size
 from pcfgc_cyk.inside import COUNT, EXACT, LOG_SUM, VITERBI, Semiring
 from pcfgc_cyk.layout import Arcs, Numbers
 from pcfgc_cyk.pruning import NO_BEAM
@@ -40,6 +40,7 @@ def count_trees(space: Workspace, arcs: Arcs, threads: int) -> Count | None:
     if math.inf in values and evaluate(VITERBI, by_rule(math.isinf)) > 0:
         return math.inf
     log_count = evaluate(LOG_SUM, by_rule(lambda n: math.log(n) if 0 < n < math.inf else -math.inf))
+    check_size(log_count)
     # Between two reductions an entry gains at most this many products of two remainders.
     terms = len(engine.grammar) + len(arcs.weight) + len(arcs.first) * engine.most_hooks
     primes, bound = [], 0.0
