@@ -14,6 +14,7 @@ nav:
       - how-to/testing.md
       - how-to/inspecting.md
       - how-to/treebanks.md
+      - how-to/models.md
       - how-to/training.md
       - how-to/language-models.md
       - how-to/correcting.md

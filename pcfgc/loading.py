@@ -133,7 +133,7 @@ def save(
     grammar: Grammar, path: FilePath, format: str | None = None, *, plugins: Plugins | None = None
 ) -> None:
     """Write a grammar, in the format that the file's extension names unless one is given."""
-    contents = _written(grammar, writer_for(path, format, plugins))
+    contents = _written(grammar, writer_for(path, format, plugins), plugins)
     with ExitStack() as drafts:  # no file is replaced until all are written
         for suffix, content in contents.items():
             draft = drafts.enter_context(replacing(f"{Path(path)}{suffix}"))
@@ -142,16 +142,21 @@ def save(
 
 def dumps(grammar: Grammar, format: str | None = None, *, plugins: Plugins | None = None) -> str:
     """A grammar as text, by default in the DSL."""
-    contents = _written(grammar, writer_for(None, format, plugins))
+    contents = _written(grammar, writer_for(None, format, plugins), plugins)
     if list(contents) != [""] or not isinstance(text := contents[""], str):
         raise PcfgcError(f"the format {format} is not one text: save it to a file, with -o")
     return text
 
 
-def _written(grammar: Grammar, writer: Format) -> dict[str, str | bytes]:
-    if not writer.stores_stages:
-        grammar.refuse_model(f"the format {writer.name}")
-    return writer.write(grammar)
+def as_grammar(grammar: Grammar, plugins: Plugins | None = None) -> Grammar:
+    """A model written out as an ordinary grammar, if it can be. A grammar stays as it is."""
+    if not grammar.model:
+        return grammar
+    return (plugins or Plugins()).models[grammar.model.kind]().as_grammar(grammar)
+
+
+def _written(grammar: Grammar, writer: Format, plugins: Plugins | None) -> dict[str, str | bytes]:
+    return writer.write(grammar if writer.stores_stages else as_grammar(grammar, plugins))
 
 
 def writer_for(

@@ -33,7 +33,7 @@ from pcfgc.ir.validity.errors import require_meaning
 from pcfgc.ir.verify import find_flaw
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
-from pcfgc.support.escaping import printable
+from pcfgc.support.escaping import one_line, printable
 from pcfgc.support.files import composed, read_bytes, read_text
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.signatures import most_specific
@@ -106,6 +106,7 @@ __all__ = [
     "fresh_name",
     "hookimpl",
     "most_specific",
+    "one_line",
     "printable",
     "read_bytes",
     "read_grammar",

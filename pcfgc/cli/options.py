@@ -139,12 +139,13 @@ parser_options = gathered(
 class WithBackendOptions(WithTextArguments):
     """A command that also takes the options that backends declare, such as `--beam`."""
 
-    kind = "backends"
+    kinds: tuple[str, ...] = ("backends",)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         taken = {flag for parameter in self.params for flag in parameter.opts}
         declared = ctx.meta[_PLUGIN_FLAGS] = []
-        for offer in plugins_of(ctx, args).catalogues[self.kind]:
+        catalogues = plugins_of(ctx, args).catalogues
+        for offer in (offer for kind in self.kinds for offer in catalogues[kind]):
             for option in offer.options().values():
                 if (flag := "--" + option.name.replace("_", "-")) not in taken:
                     taken.add(flag)
@@ -163,11 +164,15 @@ def _remember(ctx: click.Context, parameter: click.Parameter, value: str | None)
 
 
 def options_for(chosen: str | None, catalogue: Catalogue[Any]) -> dict[str, str]:
-    """The values of the flags that plugins declared, all of which the chosen one must take."""
-    options: dict[str, str] = click.get_current_context().meta.get(PLUGIN_OPTIONS, {})
-    for name in options:
-        owners = [offer.name for offer in catalogue if name in offer.options()]
+    """The values of these plugins' flags, all of which the chosen one must take."""
+    options: dict[str, str] = {}
+    for name, value in click.get_current_context().meta.get(PLUGIN_OPTIONS, {}).items():
+        if not (owners := [offer.name for offer in catalogue if name in offer.options()]):
+            continue
+        options[name] = value
         if (chosen or "").partition("(")[0].strip() not in owners:
             flag = "--" + name.replace("_", "-")
-            raise click.UsageError(f"{flag} needs --{catalogue.kind} {' or '.join(owners)}")
+            raise click.UsageError(
+                f"{flag} needs --{catalogue.kind.split()[-1]} {' or '.join(owners)}"
+            )
     return options

@@ -73,6 +73,10 @@ class Chart:
         """Where a sentence without a parse went wrong, if the backend can tell."""
         return None
 
+    def notes(self) -> list[str]:
+        """Lines for `parse -v`, such as what decided the best tree."""
+        return []
+
 
 class Backend(Component):
     """A parsing algorithm: it says what shape of grammar it needs, and makes charts."""

@@ -20,6 +20,10 @@ class Training:
 
     induce: Callable[[Sequence[Tree]], Grammar]
     """Makes a plain grammar of some trees, with the options that the user gave."""
+    function_tags: bool = False
+    """Whether `NP-SBJ` stays a label of its own."""
+    shapes_rules: bool = False
+    """Whether the user gave other options, which only `induce` heeds."""
     jobs: int = 1
     seed: int = 0
     report: Callable[[str], None] = _ignore
@@ -38,3 +42,13 @@ class Model(Component):
     def backend(self, grammar: Grammar) -> Backend:
         """What parses with such a grammar. Its `model` may come from a file: check it here."""
         raise NotImplementedError
+
+    @property
+    def is_grammar(self) -> bool:
+        """Whether `as_grammar` can write out what `induce` makes with these options."""
+        return False
+
+    def as_grammar(self, grammar: Grammar) -> Grammar:
+        """An ordinary grammar that weighs trees as the model does, for formats that hold rules."""
+        grammar.refuse_model("writing rules")
+        return grammar

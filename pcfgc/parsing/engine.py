@@ -126,7 +126,7 @@ class Engine:
     def spans(self) -> "Spans":
         from pcfgc.parsing.queries.posteriors import Spans
 
-        return Spans(self.compiled)
+        return Spans(self.compiled, is_model=bool(self.grammar.model))
 
     @cached_property
     def for_spans(self) -> "Engine":

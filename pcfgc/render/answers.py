@@ -10,6 +10,7 @@ from attrs import define, frozen
 
 from pcfgc.hypergraph import Count
 from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.models import ModelData
 from pcfgc.parsing.result import Posteriors, Result, sentence_of
 from pcfgc.support.diagnostics import LimitError, PcfgcError
 from pcfgc.support.weight_text import write_weight
@@ -40,6 +41,7 @@ class Layout(NamedTuple):
     """As compiled for the backend."""
     width: int
     """In characters."""
+    model: ModelData | None = None
 
 
 @frozen(kw_only=True)

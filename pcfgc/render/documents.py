@@ -39,7 +39,8 @@ def render(
     for number, result in enumerate([results] if isinstance(results, Result) else results, 1):
         if writer is None:
             engine = sentence_of(result).engine
-            writer, layout = choose_format(format, engine.plugins), Layout(engine.compiled, width)
+            writer = choose_format(format, engine.plugins)
+            layout = Layout(engine.compiled, width, engine.grammar.model)
             require_fit(writer, asked, engine.plugins)
         pieces += writer.write(asked.answer(result, number), layout)
     if writer is None:

@@ -1,7 +1,7 @@
 """From a treebank to a grammar."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -63,11 +63,7 @@ class Induction:
     def text(self, treebank: Treebank) -> str:
         """The grammar in the DSL, laid out to be read and edited."""
         horizontal, vertical = self._orders()
-        nodes = flatten(read_treebank(treebank, self.encoding), self.function_tags)
-        if not nodes.roots:
-            raise PcfgcError("the treebank has no tree with a word in it")
-        roots = Counter(nodes.labels[root] for root in nodes.roots)
-        _give_one_root(nodes)
+        nodes, roots = rooted_nodes(read_treebank(treebank, self.encoding), self.function_tags)
         categories = self._categories(nodes)
         start = State(categories[nodes.roots[0]])
         productions, uses = _count(nodes, categories, vertical)
@@ -80,12 +76,23 @@ class Induction:
             tags = [item for item in names if isinstance(item, State) and item.category.is_tag]
             words = smoothed_lexicon(uses, tags, names)
             break_unit_cycles(phrases, names)
-            _add_pieces(phrases, words, start, names)
-        return "\n".join(self._lines(roots, start, phrases, words, names)) + "\n"
+            add_pieces(phrases, words, start, names)
+        return write_induced(roots, start, phrases, words, names, self.plain)
 
     def grammar(self, treebank: Treebank) -> Grammar:
         """The same grammar, loaded."""
         return require_meaning(read_grammar(self.text(treebank), "<induced>"))
+
+    def training(self, jobs: int = 1, seed: int = 0) -> Training:
+        """What a `Model` is given."""
+        usual = Induction(function_tags=self.function_tags, encoding=self.encoding)
+        return Training(
+            induce=self.grammar,
+            function_tags=self.function_tags,
+            shapes_rules=self != usual,
+            jobs=jobs,
+            seed=seed,
+        )
 
     def save(self, treebank: Treebank, path: FilePath) -> None:
         """Write the grammar in the format that the file's extension names, else in the DSL."""
@@ -119,26 +126,6 @@ class Induction:
             marks[root] = "" if nodes.labels[root] else ROOT
         return list(map(cache(Category), nodes.labels, marks, map(bool, nodes.words)))
 
-    def _lines(
-        self, roots: Counter[str], start: State, phrases: Rules, words: Rules, names: Names
-    ) -> Iterator[str]:
-        trees = roots.total()
-        yield f"# Induced from {trees:,} tree{'s' * (trees != 1)}."
-        if not self.plain:
-            yield _LEGEND
-        yield f"%start {names[start]}\n%weights counts"
-        if not self.plain:
-            yield "%tagger unknown"
-        yield "\n# Phrases\n"
-        yield from write_rules({start: phrases[start]}, names)
-        yield from write_rules({left: own for left, own in phrases.items() if left != start}, names)
-        yield "# Words\n"
-        yield from write_rules(words, names)
-        if labels := list(write_labels(phrases | words, names)):
-            yield from ["# What trees show\n", *labels]
-        if start.hidden:  # it shows only over several pieces
-            yield f"%label {write_name(roots.most_common()[0][0])} {names[start]}"
-
 
 def induce(
     treebank: Treebank,
@@ -158,7 +145,49 @@ def induce(
         return induction.grammar(treebank)
     trainer = (plugins or Plugins()).models.create(model) if isinstance(model, str) else model
     trees = read_treebank(treebank, induction.encoding)
-    return trainer.induce(trees, Training(induce=induction.grammar, jobs=jobs, seed=seed))
+    return trainer.induce(trees, induction.training(jobs, seed))
+
+
+def rooted_nodes(trees: Iterable[Tree], function_tags: bool) -> tuple[Nodes, Counter[str]]:
+    """The trees under one start label, and how often each label was a root."""
+    nodes = flatten(trees, function_tags)
+    if not nodes.roots:
+        raise PcfgcError("the treebank has no tree with a word in it")
+    roots = Counter(nodes.labels[root] for root in nodes.roots)
+    _give_one_root(nodes)
+    return nodes, roots
+
+
+def write_induced(
+    roots: Counter[str],
+    start: State,
+    phrases: Rules,
+    words: Rules,
+    names: Names,
+    plain: bool = False,
+) -> str:
+    return "\n".join(_lines(roots, start, phrases, words, names, plain)) + "\n"
+
+
+def _lines(
+    roots: Counter[str], start: State, phrases: Rules, words: Rules, names: Names, plain: bool
+) -> Iterator[str]:
+    trees = roots.total()
+    yield f"# Induced from {trees:,} tree{'s' * (trees != 1)}."
+    if not plain:
+        yield _LEGEND
+    yield f"%start {names[start]}\n%weights counts"
+    if not plain:
+        yield "%tagger unknown"
+    yield "\n# Phrases\n"
+    yield from write_rules({start: phrases[start]}, names)
+    yield from write_rules({left: own for left, own in phrases.items() if left != start}, names)
+    yield "# Words\n"
+    yield from write_rules(words, names)
+    if labels := list(write_labels(phrases | words, names)):
+        yield from ["# What trees show\n", *labels]
+    if start.hidden:  # it shows only over several pieces
+        yield f"%label {write_name(roots.most_common()[0][0])} {names[start]}"
 
 
 def _give_one_root(nodes: Nodes) -> None:
@@ -199,7 +228,7 @@ def _plain_lexicon(uses: Uses, names: Names) -> Rules:
     return rules
 
 
-def _add_pieces(phrases: Rules, words: Rules, start: State, names: Names) -> None:
+def add_pieces(phrases: Rules, words: Rules, start: State, names: Names) -> None:
     """Lets the start be any row of phrases and tags, so that every sentence has a parse."""
     pieces, piece = (State(Category(BARE, name)) for name in ("pieces", "piece"))
     phrases[piece] = {

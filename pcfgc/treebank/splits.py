@@ -19,14 +19,14 @@ _Place = int
 _Gains = dict[tuple[str, str], float]
 
 
-def find_marks(nodes: Nodes) -> list[str]:
+def find_marks(nodes: Nodes, unary: bool = True) -> list[str]:
     """For each node, what it adds to its label: mostly nothing, and nothing for a root."""
     places, marks, roots = _places(nodes), [""] * len(nodes.labels), set(nodes.roots)
     tags = [node for node, word in enumerate(nodes.words) if word and nodes.labels[node] != BARE]
     phrases = [node for node, word in enumerate(nodes.words) if not word and node not in roots]
     for node, mark in (*_by_word(nodes, tags, places), *_by_edge(nodes, phrases, places)):
         marks[node] = mark
-    for node in _unary(nodes, phrases):
+    for node in _unary(nodes, phrases) if unary else ():
         marks[node] += "_unary" if marks[node] else "unary"
     return marks
 

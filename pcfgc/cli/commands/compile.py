@@ -7,7 +7,7 @@ import click
 from pcfgc.cli.options import GrammarFile, grammar_options
 from pcfgc.cli.report import wants_colour
 from pcfgc.cli.run.output import claim_grammar_output, print_text
-from pcfgc.loading import dumps, save, writer_for
+from pcfgc.loading import as_grammar, dumps, save, writer_for
 from pcfgc.pipeline import Step, compile, resolve_passes, supply
 
 
@@ -38,7 +38,7 @@ def command(
     claim_grammar_output(output, writer)
     steps = None if passes is None else resolve_passes(passes, plugins)
     on_step = _show if show_passes else None
-    grammar = source.load()
+    grammar = as_grammar(source.load(), plugins)
     if passes is None and writer.stores_stages:
         grammar = supply(grammar, plugins=plugins, on_step=on_step)
     else:

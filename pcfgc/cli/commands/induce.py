@@ -50,7 +50,7 @@ induction_options = gathered(
 
 
 class _WithModelOptions(WithBackendOptions):
-    kind = "models"
+    kinds = ("models",)
 
 
 @click.command("induce", cls=_WithModelOptions)
@@ -75,7 +75,7 @@ def command(
         treebank = tuple(file for name in treebank for file in sorted(glob(name)) or [name])  # noqa: PTH207
     if model:
         trainer = plugins.models.create(model, **options)
-        training = Training(induce=induction.grammar, jobs=jobs, seed=seed, report=say)
+        training = attrs.evolve(induction.training(jobs, seed), report=say)
         _train(trainer, treebank, induction.encoding, training, output, plugins)
     elif output in (None, "-"):
         print_text(induction.text(treebank))
@@ -87,7 +87,11 @@ def _train(
     model: Model, treebank: tuple[str, ...], encoding: str | None, training: Training,
     output: str | None, plugins: Plugins,
 ) -> None:  # fmt: skip
-    if output is None or not writer_for(output, None, plugins).stores_stages:
+    if (
+        output is None
+        or output == "-"
+        or not (model.is_grammar or writer_for(output, None, plugins).stores_stages)
+    ):
         raise click.UsageError("a model is stored in a file: give -o NAME.pcfgc")
     latest: deque[Callable[[], Grammar]] = deque(maxlen=1)
     trees = read_treebank(treebank, encoding)

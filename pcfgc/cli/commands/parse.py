@@ -14,6 +14,7 @@ from pcfgc.cli.options import (
     ParserSettings,
     WithBackendOptions,
     grammar_options,
+    options_for,
     parser_options,
 )
 from pcfgc.cli.run.corpus import Corpus, Job, Line, Record, corpus_options
@@ -41,7 +42,7 @@ class ParseJob:
 
     @functools.cached_property
     def layout(self) -> Layout:
-        return Layout(engine_of(self.parser).compiled, self.width)
+        return Layout(engine_of(self.parser).compiled, self.width, self.parser.grammar.model)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ParseJob, attrs.astuple(self, recurse=False)
@@ -77,6 +78,7 @@ class ParseJob:
         """What the format has no place for, or would show only once the file is opened."""
         if self.verbose:
             yield answer.attempt(lambda: f"backend {result.backend}")
+            yield from answer.attempt(lambda: result.chart.notes()) or ()
         if not self.format.shows_remarks:
             yield from answer.remarks()
         elif not self.format.shows_errors:
@@ -87,7 +89,11 @@ def terminal_width() -> int:
     return shutil.get_terminal_size((WIDTH, 24)).columns
 
 
-@click.command("parse", cls=WithBackendOptions)
+class _WithFormatOptions(WithBackendOptions):
+    kinds = ("backends", "output_formats")
+
+
+@click.command("parse", cls=_WithFormatOptions)
 @grammar_options
 @corpus_options
 @click.option("-k", type=click.IntRange(1), metavar="N", help="Give the N best trees.")
@@ -120,7 +126,9 @@ def terminal_width() -> int:
     help=f"{', '.join(Plugins().output_formats.classes)}.  "
     "[default: by the extension of -o FILE, else the first]",
 )
-@click.option("-v", "--verbose", is_flag=True, help="Say which backend parsed each sentence.")
+@click.option(
+    "-v", "--verbose", is_flag=True, help="Say which backend parsed each sentence, and why."
+)
 @parser_options
 def command(
     source: GrammarFile,
@@ -138,6 +146,8 @@ def command(
     The exit status is 1 if a sentence had no parse, or was past a limit.
     """
     writer = choose_format(format, source.plugins, Path(corpus.output_file or "").suffix)
+    if options := options_for(writer.name, source.plugins.output_formats):
+        writer = writer.create(options)
     if k is None and not every:
         k = writer.usual_trees if questions["decode"] == "best" else 1
     query = Query(k=k, **questions)

@@ -70,14 +70,15 @@ def keeps_spans(grammar: Grammar) -> bool:
 
 
 class Spans:
-    def __init__(self, compiled: Grammar) -> None:
+    def __init__(self, compiled: Grammar, is_model: bool = False) -> None:
+        """A model's chains do not weigh what its rules do, so its items are taken as they come."""
         numbers: dict[str, int] = {}
         self._label_of = np.full(len(compiled.symbols), -1)
         for index in compiled.names().values():
             if not (symbol := compiled.symbols[index]).hidden:
                 self._label_of[index] = numbers.setdefault(symbol.label, len(numbers))
         self.labels = list(numbers)
-        self._blocks = _blocks(compiled, self._label_of)
+        self._blocks = [] if is_model else _blocks(compiled, self._label_of)
         self._plain_label = self._label_of.copy()
         self.wanted = self._label_of >= 0
         """The symbols whose items matter."""

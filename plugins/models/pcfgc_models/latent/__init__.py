@@ -1,0 +1,1 @@
+"""Latent-variable PCFGs: each symbol is split into states that EM finds."""
