@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from pcfgc.arrays import Bools, marked
+from pcfgc.arrays import Ints, marked
 from pcfgc.ir.grammar import Grammar
 
 
 class BinaryView:
     """For rules `A -> B C`, `A -> B` and `A -> terminal`, and perhaps an empty one for the start.
 
-    The nonterminals in use are renumbered from 0, a unit rule's child before its parent. If the
-    mask `leading` is given, those symbols come first. It must hold every unit rule's child.
+    The nonterminals in use are renumbered from 0, a unit rule's child before its parent. `ranks`, a
+    number for each symbol to sort by, asks for another such order.
     """
 
-    def __init__(self, grammar: Grammar, leading: Bools | None = None) -> None:
-        size, levels = len(grammar.symbols), grammar.analysis.unit_components[1]
+    def __init__(self, grammar: Grammar, ranks: Ints | None = None) -> None:
+        size = len(grammar.symbols)
         is_used = marked(np.concatenate([grammar.lhs, grammar.rhs, [grammar.start]]), size)
         used = np.flatnonzero(is_used & ~grammar.is_terminal)
-        ranks = levels if leading is None else np.where(leading, levels, size)
+        ranks = grammar.analysis.unit_components[1] if ranks is None else ranks
         self.grammar = grammar
         self.symbols = used[np.argsort(ranks[used], kind="stable")]
         """The grammar's number for each new number."""

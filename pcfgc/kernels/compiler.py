@@ -15,7 +15,7 @@ from numba.extending import register_jitable
 from pcfgc.kernels import intrinsics
 from pcfgc.kernels.jit import Function, globals_used, specialise
 from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, enable_cache
-from pcfgc.kernels.views import as_views
+from pcfgc.kernels.views import as_unwrapped_views, as_views
 
 _HELPERS: dict[tuple[object, ...], Function] = {}
 _body: Any = None  # bound for each kernel
@@ -26,7 +26,7 @@ def _enter(*arguments: Any) -> Any:
 
 
 def compile_kernel(
-    function: Function, bindings: Mapping[str, object], brief: bool
+    function: Function, bindings: Mapping[str, object], brief: bool, wraps: bool
 ) -> tuple[Function, bool] | None:
     """The kernel, which is compiled or loaded when first called, and whether it is cached.
 
@@ -38,8 +38,8 @@ def compile_kernel(
     body = _as_helper(specialise(function, bindings, _as_helper, helpers))
     # Numba keeps its cache beside the code's file, and names it after the function.
     code = _enter.__code__.replace(co_filename=function.__code__.co_filename)
-    entry = FunctionType(code, {**globals(), "_body": body}, function.__name__)
-    entry.__qualname__ = f"{function.__name__}_{_fingerprint([function, *helpers], bindings)}"
+    entry = FunctionType(code, {**globals(), "_body": body, "as_views": as_views if wraps else as_unwrapped_views}, function.__name__)
+    entry.__qualname__ = f"{function.__name__}_{_fingerprint([function, *helpers], bindings)}_{wraps:d}"
     entry.__dict__["announce"] = True
     compiled = njit(**OPTIONS, nogil=not brief)(entry)
     if not enable_cache(compiled):

@@ -10,13 +10,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from pcfgc.kernels.simd import LANES, SET_BITS_FIRST, SINGLE_LANES
+from pcfgc.kernels.simd import LANES, RUN, SET_BITS_FIRST, SINGLE_LANES
 from pcfgc.kernels.views import View, address_of
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _FLAGS = ir.VectorType(ir.IntType(8), 32)
 _INDEX, _INTEGER = ir.IntType(32), ir.IntType(64)
-_INDICES = ir.VectorType(_INDEX, 8)
 
 
 class VectorType(types.Type):  # type: ignore[misc]
@@ -129,8 +128,8 @@ def _flag_bits(builder: Any, data: Any, word: Any) -> Any:
 
 
 def _write_indices(builder: Any, target: Any, place: Any, first: Any, steps: Any) -> None:
-    total = builder.add(steps, _splat(builder, builder.trunc(first, _INDEX)))
-    address = builder.bitcast(builder.gep(target, [place]), _INDICES.as_pointer())
+    total = builder.add(steps, _splat(builder, builder.trunc(first, _INDEX), steps.type.count))
+    address = builder.bitcast(builder.gep(target, [place]), steps.type.as_pointer())
     builder.store(total, address, align=4)
 
 
@@ -138,7 +137,7 @@ def _write_set_bits(builder: Any, target: Any, place: Any, byte: Any, first: Any
     rows = cgutils.make_bytearray(bytes(chain(*SET_BITS_FIRST)))
     table = cgutils.global_constant(builder, builder.module.get_unique_name("set_bits"), rows)
     row = builder.load(_address(builder, table, byte, ir.VectorType(ir.IntType(8), 8)), align=1)
-    _write_indices(builder, target, place, first, builder.zext(row, _INDICES))
+    _write_indices(builder, target, place, first, builder.zext(row, ir.VectorType(_INDEX, 8)))
 
 
 def _writer(emit: Callable[..., Any], array: Any, *numbers: Any) -> Any:
@@ -166,8 +165,8 @@ lanes_above = _lanewise(
 lanes_keep = intrinsic(lambda _, a, lanes, b: _typed(a, (a, types.int64, a), _keep))
 lanes_sum = intrinsic(lambda _, a: _typed(types.float64, (a,), _sum))
 flag_bits = intrinsic(lambda _, flags, word: _typed(types.int64, (flags, types.int64), _flag_bits))
-_write_range = partial(_write_indices, steps=_INDICES(list(range(8))))
-write_range = intrinsic(lambda _, to, place, first: _writer(_write_range, to, place, first))
+_write_run = partial(_write_indices, steps=ir.VectorType(_INDEX, RUN)([*range(RUN)]))
+write_run = intrinsic(lambda _, to, at, first: _writer(_write_run, to, at, first))
 write_set_bits = intrinsic(lambda _, to, at, byte, low: _writer(_write_set_bits, to, at, byte, low))
 count_bits = _on_bits(lambda builder, bits: builder.ctpop(bits))
 lowest_bit = _on_bits(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)))

@@ -35,14 +35,15 @@ class Kernel:
 
     Bindings specialise one source for several semirings or charts. Unlike a closure or a
     function argument, they leave Numba's cache working. A `brief` kernel keeps Python's global
-    lock, as getting it back from another thread would take longer than the kernel does.
+    lock, as getting it back from another thread would take longer than the kernel does. One
+    that never has a negative index is faster with `wraps=False`.
     """
 
     _uncompiled_seconds: ClassVar[float] = 0.0
     _lock: ClassVar[threading.Lock] = threading.Lock()
 
-    def __init__(self, function: Function, brief: bool = False, **bindings: object) -> None:
-        self._brief = brief
+    def __init__(self, function: Function, brief: bool = False, wraps: bool = True, **bindings: object) -> None:
+        self._options = brief, wraps
         self._function = function
         self._bindings = bindings
         self._plain: Function | None = None
@@ -65,7 +66,7 @@ class Kernel:
         from pcfgc.kernels.compiler import compile_kernel
 
         with self._lock:
-            self._offer = self._offer or compile_kernel(self._function, self._bindings, self._brief)
+            self._offer = self._offer or compile_kernel(self._function, self._bindings, *self._options)
             if self._offer is None:
                 return False
             compiled, is_cached = self._offer

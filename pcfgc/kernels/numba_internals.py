@@ -7,6 +7,7 @@ import logging
 from functools import cache
 from typing import Any
 
+from llvmlite import binding as llvm
 from numba.core import caching, codegen, compiler
 
 from pcfgc.support.bulk import collector_paused
@@ -22,6 +23,16 @@ class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+class _Rolled(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Most loops in a parser are short. Unrolled, they mispredict twice, and are slow to compile."""
+
+    def _optimize_final_module(self) -> None:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_unrolling = False
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
 class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         state = self.state
@@ -33,6 +44,8 @@ class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
 
 class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Rolled(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
         with collector_paused():
             return super().compile_extra(function)
 

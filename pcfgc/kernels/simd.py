@@ -16,11 +16,11 @@ import numpy as np
 from pcfgc.arrays import Floats
 from pcfgc.kernels.jit import Buffer, primitive
 
-LANES, SINGLE_LANES = 8, 16
+LANES, SINGLE_LANES, RUN = 8, 16, 16
 Vector: TypeAlias = Any
 
 _VECTORS = {"d": struct.Struct(f"{LANES}d"), "f": struct.Struct(f"{SINGLE_LANES}f")}
-_INDICES = struct.Struct(f"{LANES}I")
+_RUN, _BYTE = struct.Struct(f"{RUN}I"), struct.Struct("8I")
 _DIGITS = b"0" + b"1" * 255
 SET_BITS_FIRST = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").tolist()
 
@@ -106,15 +106,15 @@ def flag_bits(flags: Buffer, word: int) -> int:
 
 
 @primitive
-def write_range(target: Buffer, place: int, first: int) -> None:
-    """Write `first` and the next seven numbers into a uint32 array, from `place` on."""
-    _INDICES.pack_into(target, 4 * place, *range(first, first + 8))
+def write_run(target: Buffer, place: int, first: int) -> None:
+    """Write `RUN` numbers in a row, from `first` up, into a uint32 array from `place` on."""
+    _RUN.pack_into(target, 4 * place, *range(first, first + RUN))
 
 
 @primitive
 def write_set_bits(target: Buffer, place: int, byte: int, first: int) -> None:
-    """Like `write_range`, but those numbers whose bit is set in `byte` come first."""
-    _INDICES.pack_into(target, 4 * place, *[first + bit for bit in SET_BITS_FIRST[byte]])
+    """Write `first` to `first + 7` likewise, beginning with those whose bit is set in `byte`."""
+    _BYTE.pack_into(target, 4 * place, *[first + bit for bit in SET_BITS_FIRST[byte]])
 
 
 @primitive

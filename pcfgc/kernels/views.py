@@ -19,9 +19,11 @@ _ADDRESS, _LENGTH = range(2)
 
 
 class View(types.IterableType):  # type: ignore[misc]
-    def __init__(self, dtype: Any, ndim: int) -> None:
-        super().__init__(f"pcfgc_view({dtype}, {ndim})")
+    def __init__(self, dtype: Any, ndim: int, wraps: bool) -> None:
+        super().__init__(f"pcfgc_view({dtype}, {ndim}, {wraps})")
         self.dtype, self.ndim = dtype, ndim
+        self.wraps = wraps
+        """Whether a negative index counts from the end."""
 
     @property
     def iterator_type(self) -> Any:
@@ -35,33 +37,36 @@ def _model(manager: Any, kind: View) -> Any:
     return models.PrimitiveModel(manager, kind, fields)
 
 
-def _viewed(kind: Any) -> Any:
+def _viewed(kind: Any, wraps: bool) -> Any:
     if isinstance(kind, types.Array) and kind.layout == "C":
-        return View(kind.dtype, kind.ndim)
+        return View(kind.dtype, kind.ndim, wraps)
     if isinstance(kind, types.BaseTuple):
-        fields = [_viewed(field) for field in kind]
+        fields = [_viewed(field, wraps) for field in kind]
         return types.BaseTuple.from_types(fields, getattr(kind, "instance_class", None))
     return kind
 
 
-@intrinsic
-def as_views(_: Any, arguments: Any) -> Any:
+def _as_views(arguments: Any, wraps: bool) -> Any:
     """The same nested tuples, with a view for each contiguous array."""
 
     def convert(context: Any, builder: Any, kind: Any, value: Any) -> Any:
         if isinstance(kind, types.BaseTuple):
             values = [builder.extract_value(value, place) for place in range(len(kind))]
             fields = [convert(context, builder, *pair) for pair in zip(kind, values, strict=True)]
-        elif isinstance(_viewed(kind), View):
+        elif isinstance(_viewed(kind, wraps), View):
             array = context.data_model_manager[kind]
             shape = array.get(builder, value, "shape")
             fields = [array.get(builder, value, "data")]
             fields += [builder.extract_value(shape, axis) for axis in range(kind.ndim)]
         else:
             return value
-        return context.make_tuple(builder, _viewed(kind), fields)
+        return context.make_tuple(builder, _viewed(kind, wraps), fields)
 
-    return _viewed(arguments)(arguments), lambda c, b, _, given: convert(c, b, arguments, *given)
+    return _viewed(arguments, wraps)(arguments), lambda c, b, _, given: convert(c, b, arguments, *given)
+
+
+as_views = intrinsic(lambda _, arguments: _as_views(arguments, wraps=True))
+as_unwrapped_views = intrinsic(lambda _, arguments: _as_views(arguments, wraps=False))
 
 
 def address_of(builder: Any, view: Any) -> Any:
@@ -74,14 +79,15 @@ def _is_element(view: Any, index: Any) -> bool:
     return isinstance(view, View) and is_whole and len(indices) == view.ndim
 
 
-def _element(context: Any, builder: Any, kind: Any, view: Any, index: Any) -> Any:
-    """Its address. As in Python, a negative index counts from the end."""
+def _element(context: Any, builder: Any, signature: Any, view: Any, index: Any) -> Any:
+    """Its address."""
+    kind = signature.args[1]
     is_tuple, place = isinstance(kind, types.BaseTuple), None
     for axis, own in enumerate(kind if is_tuple else [kind]):
         step = builder.extract_value(index, axis) if is_tuple else index
         step = context.cast(builder, step, own, types.int64)
         size = builder.extract_value(view, _LENGTH + axis)
-        if getattr(own, "signed", False):
+        if signature.args[0].wraps:
             is_negative = builder.icmp_signed("<", step, _INTEGER(0))
             step = builder.select(is_negative, builder.add(step, size), step)
         place = builder.add(builder.mul(place, size), step) if axis else step
@@ -130,7 +136,7 @@ def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @lower_builtin(operator.getitem, View, types.Boolean)
 @lower_builtin(operator.getitem, View, types.BaseTuple)
 def _get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    address = _element(context, builder, signature.args[1], *arguments)
+    address = _element(context, builder, signature, *arguments)
     dtype = signature.args[0].dtype
     value = context.unpack_value(builder, dtype, address)
     return context.cast(builder, value, dtype, signature.return_type)
@@ -143,8 +149,8 @@ def _type_set(_: Any) -> Any:
 
 @lower_builtin(operator.setitem, View, types.Any, types.Any)
 def _set(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    view, index, given = signature.args
-    address = _element(context, builder, index, *arguments[:2])
+    view, _, given = signature.args
+    address = _element(context, builder, signature, *arguments[:2])
     value = context.cast(builder, arguments[2], given, view.dtype)
     context.pack_value(builder, view.dtype, value, address)
     return context.get_dummy_value()

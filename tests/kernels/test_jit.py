@@ -21,7 +21,7 @@ from pcfgc.kernels.simd import (
     lowest_bit,
     splat,
     store,
-    write_range,
+    write_run,
     write_set_bits,
 )
 
@@ -32,7 +32,7 @@ def use_every_primitive(given, flags, vectors, numbers):
     store(vectors, 1, lanes_log_add(a, b))
     store(vectors, 2, lanes_keep(lanes_add(a, b), lanes_above(a, b), lanes_multiply(b, splat(2.0))))
     write_set_bits(numbers, 1, 0b1000_0110, 40)
-    write_range(numbers, 9, 5)
+    write_run(numbers, 9, 5)
     bits = flag_bits(flags, 1)
     return lanes_sum(load(given, 2)), bits, count_bits(bits), lowest_bit(bits)
 
@@ -45,7 +45,7 @@ def test_primitives_agree_with_numpy(mode, monkeypatch):
     flags, vectors, numbers = (
         np.zeros(64, np.uint8),
         simd.empty_vectors(3),
-        np.arange(20, dtype=np.uint32),
+        np.arange(26, dtype=np.uint32),
     )
     flags[[3, 34, 63]] = 1
     a, b, c = given
@@ -54,7 +54,7 @@ def test_primitives_agree_with_numpy(mode, monkeypatch):
     assert np.allclose(
         vectors.reshape(3, 8), [np.maximum(a, b), np.logaddexp(a, b), np.where(a > b, a + b, 2 * b)]
     )
-    assert numbers[:18].tolist() == [0, 41, 42, 47, 40, 43, 44, 45, 46, *range(5, 13), 17]
+    assert numbers.tolist() == [0, 41, 42, 47, 40, 43, 44, 45, 46, *range(5, 21), 25]
     assert vectors.ctypes.data % 64 == 0
 
 

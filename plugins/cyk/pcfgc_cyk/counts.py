@@ -1,4 +1,4 @@
-"""Doubles numbers of trees from the CYK kernel, without a forest.
+"""Exact numbers of trees from the CYK kernel, without a forest.
 
 A number below 2^53 takes one pass in floats. A larger one takes a pass for each of many primes, and
 the Chinese remainder theorem puts it together: memory stays that of one chart.

@@ -48,7 +48,12 @@ class Engine:
             sides.reverse()
 
         inner = distinct(np.concatenate([sides[1], grammar.first_child[units], [grammar.start]]))
-        self.view = view = BinaryView(grammar, leading=marked(inner, size))
+        inner = inner[np.lexsort((grammar.analysis.unit_components[1][inner], is_wide[inner]))]
+        ranks = np.full(size, 2 * size)
+        ranks[inner] = np.arange(len(inner))
+        # The other symbols follow their right children, so that completing writes to neighbours.
+        np.minimum.at(ranks, grammar.lhs[pairs], size + ranks[sides[1]])
+        self.view = view = BinaryView(grammar, ranks)
         count, is_wide = view.size, is_wide[view.symbols]
         parents, lefts, rights = view.parent[pairs], view.local[sides[0]], view.local[sides[1]]
         self.right_children = len(distinct(rights))
@@ -67,6 +72,7 @@ class Engine:
         unit_first, unit_order = group_by(view.left[view.units], count)
         self.ids = ids = Numbers(view.words[word_order], view.units[unit_order], pairs[order])
         self.tables = Tables(
+            int((~is_wide[: len(inner)]).sum()),
             len(inner),
             symbol_words,
             symbol_words + len(hooks) // WORD + 1,

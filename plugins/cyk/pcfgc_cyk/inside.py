@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.simd import (
     LANES,
+    RUN,
     SINGLE_LANES,
     SINGLES,
     add_singles,
@@ -26,7 +27,7 @@ from pcfgc.kernels.simd import (
     prefetch,
     splat,
     store,
-    write_range,
+    write_run,
     write_set_bits,
 )
 from pcfgc_cyk.layout import (
@@ -125,17 +126,18 @@ def _finish_cell(
 ) -> None:  # fmt: skip
     """Apply lexical and unit rules in one lane, and list the cell's right children."""
     dense, flags, lane = scratch.dense, scratch.flags, start & (LANES - 1)
+    lowest = tables.narrow
     for arc in range(arcs.first[start], arcs.first[start + 1]):
         if arcs.width[arc] == end - start:
-            terminal = arcs.terminal[arc]
+            terminal, lowest = arcs.terminal[arc], 0
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
                 place = tables.word_parent[rule] * LANES + lane
                 dense[place] = plus(dense[place], times(arcs.weight[arc], weights.word[rule]))
                 flags[tables.word_parent[rule]] = 1
     first = last = scratch.counts[RIGHTS]
     top, floor = -math.inf, ZERO
-    for word in range((tables.inner + WORD - 1) // WORD):
-        bits = flag_bits(flags, word)
+    for word in range(lowest // WORD, (tables.inner + WORD - 1) // WORD):
+        bits = flag_bits(flags, word) & -1 << max(lowest - word * WORD, 0)
         while bits:
             bit = lowest_bit(bits)
             child = word * WORD + bit
@@ -156,9 +158,8 @@ def _finish_cell(
                     dense[place] = plus(dense[place], times(score, weights.unit[rule]))
                     flags[parent] = 1
                     bits |= (parent // WORD == word) << (parent % WORD)
-                if tables.hook_first[child] < tables.hook_first[child + 1]:
-                    columns.right_symbols[last], columns.right_scores[last] = child, score
-                    last += 1
+                columns.right_symbols[last], columns.right_scores[last] = child, score
+                last += tables.hook_first[child] < tables.hook_first[child + 1]
             bits &= bits - 1
     if PRUNE:
         last = prune_right_children(columns, beam, start, end, first, last, top)
@@ -230,12 +231,11 @@ def _list_rules(
 
 
 def _append_range(rules: Buffer, size: int, first: int, last: int) -> int:
-    """Eight at a time, so that most ranges take no branch. Returns the new size."""
-    count = last - first
-    write_range(rules, size, first)
-    for done in range(8, count, 8):
-        write_range(rules, size + done, first + done)
-    return size + count
+    """A run at a time, so that most ranges take no branch. Returns the new size."""
+    write_run(rules, size, first)
+    for done in range(RUN, last - first, RUN):
+        write_run(rules, size + done, first + done)
+    return size + last - first
 
 
 def _note_tag(tables: Tables, scratch: Scratch, pending: int, tag: int) -> int:
@@ -270,7 +270,7 @@ def _keep_safe(scratch: Scratch, first: int, last: int) -> None:
 
 
 def _remainder(value: float, modulus: int) -> float:
-    """Doubles below `EXACT / 2`, and many times as fast as `%`."""
+    """Exact below `EXACT / 2`, and many times as fast as `%`."""
     return value - math.floor(value / modulus) * modulus
 
 
@@ -301,9 +301,9 @@ class Semiring(NamedTuple):
 IN_SINGLES: dict[str, Any] = {**SINGLES, "lanes_times": add_singles}
 """The best tree in float32."""
 
-VITERBI = Semiring(ZERO, Kernel(fill))
-VITERBI_PRUNED = Semiring(ZERO, Kernel(fill, PRUNE=True, **IN_SINGLES), SINGLE_LANES)
-LOG_SUM = Semiring(ZERO, Kernel(fill, plus=log_add, lanes_plus=lanes_log_add))
+VITERBI = Semiring(ZERO, Kernel(fill, wraps=False))
+VITERBI_PRUNED = Semiring(ZERO, Kernel(fill, wraps=False, PRUNE=True, **IN_SINGLES), SINGLE_LANES)
+LOG_SUM = Semiring(ZERO, Kernel(fill, wraps=False, plus=log_add, lanes_plus=lanes_log_add))
 _PLAIN: dict[str, Any] = {
     "ZERO": 0.0,
     "plus": _add,
@@ -311,6 +311,6 @@ _PLAIN: dict[str, Any] = {
     "lanes_plus": lanes_add,
     "lanes_times": lanes_multiply,
 }
-SUM = Semiring(0.0, Kernel(fill, GUARD=True, **_PLAIN))
+SUM = Semiring(0.0, Kernel(fill, wraps=False, GUARD=True, **_PLAIN))
 # Without a cap, 0 * inf could hide a count.
-COUNT = Semiring(0.0, Kernel(fill, MODULAR=True, MOST=float(EXACT), **_PLAIN))
+COUNT = Semiring(0.0, Kernel(fill, wraps=False, MODULAR=True, MOST=float(EXACT), **_PLAIN))

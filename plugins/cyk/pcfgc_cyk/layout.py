@@ -29,6 +29,7 @@ SLOTS, RIGHTS, TROUBLE, STAMP, MODULUS = range(5)
 class Tables(NamedTuple):
     """`x_first[key]` to `x_first[key + 1]` is a key's range in the other `x_` arrays."""
 
+    narrow: int  # symbols below this are inner ones that span only one arc
     inner: int  # symbols below this are right or only children, children before their parents
     symbol_words: int
     words: int

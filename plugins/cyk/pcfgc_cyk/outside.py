@@ -116,4 +116,4 @@ def _unfinish(
                 )
 
 
-OUTSIDE = Kernel(_outside)
+OUTSIDE = Kernel(_outside, wraps=False)

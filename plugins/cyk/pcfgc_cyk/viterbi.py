@@ -32,7 +32,7 @@ def _parse_each(
     tables, down, weights, every, old = whole
     for sentence in range(len(cuts) - 1):
         length = cuts[sentence + 1] - cuts[sentence]
-        origin = cuts[-1] - cuts[sentence + 1] if down.mirrored else cuts[sentence]
+        origin = cuts[len(cuts) - 1] - cuts[sentence + 1] if down.mirrored else cuts[sentence]
         arcs = Arcs(every.first[origin:], every.width, every.terminal, every.weight, every.ids)
         columns = Columns(
             length, old.bits, old.ranks, old.vectors, old.owners, old.cells,
@@ -47,10 +47,10 @@ def _parse_each(
     return True
 
 
-_DOUBLE = Semiring(ZERO, Kernel(_parse_each, put_way=put_best_way))
-_SINGLE = Semiring(ZERO, Kernel(_parse_each, **IN_SINGLES), SINGLE_LANES)
+_DOUBLE = Semiring(ZERO, Kernel(_parse_each, wraps=False, put_way=put_best_way))
+_SINGLE = Semiring(ZERO, Kernel(_parse_each, wraps=False, **IN_SINGLES), SINGLE_LANES)
 _PRUNED = Semiring(
-    ZERO, Kernel(_parse_each, put_way=put_best_way, PRUNE=True, **IN_SINGLES), SINGLE_LANES
+    ZERO, Kernel(_parse_each, wraps=False, put_way=put_best_way, PRUNE=True, **IN_SINGLES), SINGLE_LANES
 )
 
 

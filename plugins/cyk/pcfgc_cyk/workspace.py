@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from pcfgc.kernels.simd import LANES, SINGLE_LANES, empty_vectors
+from pcfgc.kernels.simd import LANES, RUN, SINGLE_LANES, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.inside import Semiring
@@ -246,8 +246,8 @@ class Workspace:
             np.zeros(entries, np.uint8),
             np.zeros(MODULUS + 1, np.int64),
             np.empty(self.engine.tables.words, np.uint32),
-            np.empty(entries + LANES, np.uint32),
-            np.empty(len(self.engine.ids.pair) + LANES, np.uint32),
+            np.empty(entries + RUN, np.uint32),
+            np.empty(len(self.engine.ids.pair) + RUN, np.uint32),
             np.empty(symbols, np.int64),
             np.zeros(symbols, np.int64),
             empty_vectors(1).view(kind),
