@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 from pcfgc.arrays import Floats, Ints
 from pcfgc.extension.backend import Chart
 from pcfgc.forest.lattice import Lattice
-from pcfgc.forest.packed import Forest
+from pcfgc.forest.packed import Forest, Marginals
 from pcfgc.hypergraph import Count
 
 
@@ -65,6 +65,17 @@ class Counting(Protocol):
 
     def small_count(self) -> Count | None:
         """The number of source derivations, or None to count them in the forest after all."""
+
+
+class Filtering(Protocol):
+    """A chart that lists only the likely items, for posteriors above a floor and for `mbr`."""
+
+    def likely_items(self, groups: Ints, floor: float) -> Marginals:
+        """As `marginals`, without `rule_uses`. `groups` has a number for each symbol, or -1.
+
+        A group's items on a span may be left out if their expected count is under `floor` in all,
+        unless an arc has that span.
+        """
 
 
 class Decoding(Protocol):

@@ -38,8 +38,10 @@ def compile_kernel(
     body = _as_helper(specialise(function, bindings, _as_helper, helpers))
     # Numba keeps its cache beside the code's file, and names it after the function.
     code = _enter.__code__.replace(co_filename=function.__code__.co_filename)
-    entry = FunctionType(code, {**globals(), "_body": body, "as_views": as_views if wraps else as_unwrapped_views}, function.__name__)
-    entry.__qualname__ = f"{function.__name__}_{_fingerprint([function, *helpers], bindings)}_{wraps:d}"
+    scope = {**globals(), "_body": body, "as_views": as_views if wraps else as_unwrapped_views}
+    entry = FunctionType(code, scope, function.__name__)
+    fingerprint = _fingerprint([function, *helpers], bindings)
+    entry.__qualname__ = f"{function.__name__}_{fingerprint}{wraps:d}"
     entry.__dict__["announce"] = True
     compiled = njit(**OPTIONS, nogil=not brief)(entry)
     if not enable_cache(compiled):

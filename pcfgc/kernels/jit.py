@@ -42,7 +42,9 @@ class Kernel:
     _uncompiled_seconds: ClassVar[float] = 0.0
     _lock: ClassVar[threading.Lock] = threading.Lock()
 
-    def __init__(self, function: Function, brief: bool = False, wraps: bool = True, **bindings: object) -> None:
+    def __init__(
+        self, function: Function, brief: bool = False, wraps: bool = True, **bindings: object
+    ) -> None:
         self._options = brief, wraps
         self._function = function
         self._bindings = bindings
@@ -66,7 +68,9 @@ class Kernel:
         from pcfgc.kernels.compiler import compile_kernel
 
         with self._lock:
-            self._offer = self._offer or compile_kernel(self._function, self._bindings, *self._options)
+            self._offer = self._offer or compile_kernel(
+                self._function, self._bindings, *self._options
+            )
             if self._offer is None:
                 return False
             compiled, is_cached = self._offer

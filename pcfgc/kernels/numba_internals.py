@@ -24,7 +24,7 @@ class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _Rolled(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Most loops in a parser are short. Unrolled, they mispredict twice, and are slow to compile."""
+    """Most loops in a parser are short. Unrolled, they mispredict more and compile slowly."""
 
     def _optimize_final_module(self) -> None:
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)

@@ -62,7 +62,9 @@ def _as_views(arguments: Any, wraps: bool) -> Any:
             return value
         return context.make_tuple(builder, _viewed(kind, wraps), fields)
 
-    return _viewed(arguments, wraps)(arguments), lambda c, b, _, given: convert(c, b, arguments, *given)
+    return _viewed(arguments, wraps)(arguments), lambda c, b, _, given: convert(
+        c, b, arguments, *given
+    )
 
 
 as_views = intrinsic(lambda _, arguments: _as_views(arguments, wraps=True))

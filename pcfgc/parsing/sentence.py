@@ -76,11 +76,17 @@ class Sentence:
     def source_uses(self, uses: Floats) -> Floats:
         return self.engine.compiled.source_uses(uses)[: self.engine.source_rules]
 
-    @lazy
-    def span_table(self) -> tuple[list[str], Ints, Floats]:
-        """Posteriors as arrays: labels, rows of (label, start, end), and their probabilities."""
+    def span_table(self, floor: float = 0.0) -> tuple[list[str], Ints, Floats]:
+        """Posteriors as arrays: labels, rows of (label, start, end), and their probabilities.
+
+        Those under `floor` may be left out, unless they span one arc.
+        """
         engine = self.engine.for_spans
         is_own = engine is self.engine
         chart = self.chart if is_own else cheapest(engine.charts(self.lattice, self.jobs))
         spans = engine.spans
-        return spans.labels, *spans.probabilities(chart.marginals(spans.wanted))
+        if hasattr(chart, "likely_items"):
+            marginals = chart.likely_items(spans.groups, floor)
+        else:
+            marginals = chart.marginals(spans.groups >= 0)
+        return spans.labels, *spans.probabilities(marginals)

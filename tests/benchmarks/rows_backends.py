@@ -11,7 +11,6 @@ from collections import deque
 
 import pcfgc
 from pcfgc.loading import locate
-from pcfgc.parsing.result import sentence_of
 from tests.benchmarks.harness import DATA, Job, row
 from tests.benchmarks.outside_peers import c_cky, marpa, yardstick, yardstick_here
 
@@ -105,9 +104,7 @@ def wsj_k_best(scale, folder):
 def wsj_posteriors(scale, folder):
     parser, sentences = wsj()
     chosen = sentences[: 20 * scale]
-    return Job(
-        f"{len(chosen)} sentences", each(parser, chosen, lambda r: sentence_of(r).span_table)
-    )
+    return Job(f"{len(chosen)} sentences", each(parser, chosen, lambda r: r.posteriors_above(1e-4)))
 
 
 def atis_query(query, flag, scale, folder):

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, _Unoptimised
+from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, _Rolled, _Unoptimised
 from tests.kernels.test_jit import python
 
 
@@ -21,6 +21,19 @@ def test_a_kernel_counts_no_references_and_its_helpers_get_no_machine_code(monke
     assert [library._compiled for library in skipped if hasattr(library, "_compiled")] == []
     assert len(skipped) == 1
     assert "NRT_incref" not in kernel.inspect_llvm(kernel.signatures[0])
+
+
+def test_loops_are_not_unrolled():
+    @njit(**OPTIONS)
+    def follow(links, steps):
+        place = 0
+        for _ in range(steps):
+            place = links[place] * 3 % 7
+        return place
+
+    assert follow(np.arange(1, 8), 2) == 5
+    assert isinstance(follow.overloads[follow.signatures[0]].library, _Rolled)
+    assert follow.inspect_llvm(follow.signatures[0]).count("srem") <= 2  # one is in the wrapper
 
 
 def test_a_cache_hit_does_not_import_what_compiling_needs(tmp_path):

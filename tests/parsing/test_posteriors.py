@@ -4,6 +4,7 @@ import math
 import pickle
 import random
 
+import attrs
 import numpy as np
 import pytest
 
@@ -83,6 +84,24 @@ def test_the_command_leaves_out_unlikely_spans(run, tmp_path):
     for floor, labels in (((), "SA"), (("--min-posterior", 0), "SAB")):
         done = run("parse", file, "x", "--posteriors", "--format", "jsonl", *floor)
         assert [span["label"] for span in json.loads(done.stdout)["posteriors"]] == list(labels)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_floor_changes_no_posterior_above_it(seed):
+    grammar = random_grammar(seed)
+    for tokens in random_sentences(grammar, seed, count=2):
+        every = pcfgc.Parser(grammar, "earley").parse(tokens).posteriors
+        found = pcfgc.Parser(grammar, "cyk").parse(tokens).posteriors_above(0.2137)
+        assert found == pytest.approx({span: p for span, p in every.items() if p >= 0.2137})
+
+
+def test_symbols_under_the_floor_add_up_to_a_label_above_it():
+    names = [f"`A^{n}`" for n in range(10)]
+    text = f'S -> {" | ".join(f"{name} X" for name in names)}\nX -> "x"\n'
+    grammar = pcfgc.loads(text + "".join(f"{name} -> X X\n" for name in names))
+    symbols = tuple(s._replace(alias=s.name[0]) for s in grammar.symbols)
+    result = pcfgc.Parser(attrs.evolve(grammar, symbols=symbols), "cyk").parse("x x x")
+    assert result.posteriors_above(0.9)["A", 0, 2] == pytest.approx(1)
 
 
 def test_posteriors_keep_to_the_memory_limit():

@@ -1,4 +1,4 @@
-"""Minimum Bayes risk decoding: the tree with the most expected correct brackets."""
+"""Minimum Bayes risk decoding (Goodman, 1996): the tree with most expected correct brackets."""
 
 import heapq
 import math
@@ -20,7 +20,7 @@ from pcfgc.parsing.sentence import Sentence
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.trees.tree import Tree
 
-Chances = dict[str, float]
+ByLabel = dict[str, float]
 
 
 class _Chains:
@@ -55,14 +55,9 @@ class _Chains:
 
     def tags(self, terminal: int) -> set[str]:
         """The labels that can stand right over a terminal."""
-        found: set[str] = set()
-        for _, parent in self._steps(terminal, 0.0):
-            if parent not in self._tags:
-                symbol = self._symbols[parent]
-                labels = self._climb([parent], False) if symbol.hidden else [symbol.label]
-                self._tags[parent] = set(labels)
-            found |= self._tags[parent]
-        return found
+        if terminal not in self._tags:
+            self._tags[terminal] = set(self._climb([terminal], through_nodes=False))
+        return self._tags[terminal]
 
     def _climb(self, symbols: list[int], through_nodes: bool = True) -> dict[str, float]:
         """The labels over these symbols, each with the cost of its cheapest chain of rules."""
@@ -118,8 +113,8 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
     start = grammar.symbols[grammar.start]
     if not length:
         return next((Tree(parse.tree.label) for parse in best()), None)
-    labels, rows, chances = sentence.span_table
-    if not len(rows):
+    labels, rows, posteriors = sentence.span_table(penalty)
+    if not len(rows) and not len(sentence.span_table()[1]):
         return next((parse.tree for parse in best()), None)
     if (chains := _CHAINS.get(grammar)) is None:
         chains = _CHAINS[grammar] = _Chains(grammar)
@@ -129,12 +124,12 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
     ends[[first for first, _ in leaves]] = [end for _, end in leaves]
     ends[length] = length
     is_between = (ends[rows[:, 1]] >= 0) & (ends[rows[:, 2]] >= 0)
-    wanted = is_between & ((chances > penalty) | (ends[rows[:, 1]] == rows[:, 2]))
-    by_span: dict[Span, Chances] = defaultdict(dict)
-    for (label, first, end), chance in zip(
-        rows[wanted].tolist(), chances[wanted].tolist(), strict=True
+    wanted = is_between & ((posteriors > penalty) | (ends[rows[:, 1]] == rows[:, 2]))
+    by_span: dict[Span, ByLabel] = defaultdict(dict)
+    for label, first, end, posterior in zip(
+        *rows[wanted].T.tolist(), posteriors[wanted].tolist(), strict=True
     ):
-        by_span[first, end][labels[label]] = chance
+        by_span[first, end][labels[label]] = posterior
     if not start.hidden:
         by_span[0, length].pop(start.label, None)
 
@@ -142,7 +137,7 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
     gains: dict[Span, float] = {}
     for span, own in by_span.items():
         tag = _take_tag(own, leaves[span], chains) if span in leaves else []
-        likely = [label for label, chance in own.items() if chance > penalty]
+        likely = [label for label, posterior in own.items() if posterior > penalty]
         stacks[span] = chains.ordered(likely) + tag
         gains[span] = sum(own[label] - penalty for label in likely)
     whole = stacks.setdefault((0, length), [])
@@ -167,16 +162,16 @@ def _leaves(lattice: Lattice, best: Callable[[], list[Parse]]) -> dict[Span, lis
     return dict(leaves)
 
 
-def _take_tag(chances: Chances, arcs: list[Arc], chains: _Chains) -> list[str]:
-    """The word's tag, if it most likely has one. Removes that and its rivals from `chances`."""
-    possible = {label for arc in arcs for label in chains.tags(arc.terminal)}
-    tags = {label: chance for label, chance in chances.items() if label in possible}
+def _take_tag(posteriors: ByLabel, arcs: list[Arc], chains: _Chains) -> list[str]:
+    """The word's tag, if it most likely has one. Removes that and its rivals from `posteriors`."""
+    possible = set[str]().union(*(chains.tags(arc.terminal) for arc in arcs))
+    tags = {label: posterior for label, posterior in posteriors.items() if label in possible}
     # No two of these can stand over one word, so their probabilities add up.
-    rivals = {label: chances.pop(label) for label in tags if label not in chains.over_nodes}
+    rivals = {label: posteriors.pop(label) for label in tags if label not in chains.over_nodes}
     for group in (rivals, tags):
         if sum(group.values()) >= 0.5:
             best = max(group, key=group.__getitem__)
-            chances.pop(best, None)
+            posteriors.pop(best, None)
             return [best]
     return []
 

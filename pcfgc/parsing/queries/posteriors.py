@@ -1,7 +1,7 @@
 """The posterior probability of each labelled span, from the inside and outside weights of items.
 
 Mostly it is inside times outside over the sentence's weight. But a chain of unit rules can put a
-label on one span several times: see `blocks`.
+label on one span several times: see `unit_posteriors`.
 """
 
 from collections import defaultdict
@@ -80,11 +80,19 @@ class Spans:
         self.labels = list(numbers)
         self._blocks = [] if is_model else _blocks(compiled, self._label_of)
         self._plain_label = self._label_of.copy()
-        self.wanted = self._label_of >= 0
-        """The symbols whose items matter."""
+        # Each symbol is joined to its label, and to its block.
+        size, visible = len(compiled.symbols), np.flatnonzero(self._label_of >= 0)
+        members, hubs = [visible], [size + self._label_of[visible]]
         for block in self._blocks:
-            self.wanted[block.symbols] = self.wanted[block.bases] = True
+            members.append(np.append(block.symbols, block.bases))
+            hubs.append(np.full_like(members[-1], block.symbols[0]))
             self._plain_label[block.symbols] = -1
+        ends = np.concatenate(members), np.concatenate(hubs)
+        tie = components(size + len(numbers), np.append(*ends), np.append(*ends[::-1]))[0]
+        self.groups = np.full(size, -1)
+        """A label's posterior is at most the expected count of one group's items, and needs no
+        others. The symbols whose items do not matter have -1."""
+        self.groups[ends[0]] = np.unique(tie[ends[0]], return_inverse=True)[1]
 
     def probabilities(self, marginals: Marginals) -> tuple[Ints, Floats]:
         """Rows of (label, start, end), in order of span, and the probability of each."""
@@ -104,15 +112,15 @@ class Spans:
             lower[row, bases] = inside[rows]
             rows = np.flatnonzero((tops >= 0) & np.isin(spans, used) & (starts < ends))
             upper[np.searchsorted(used, spans[rows]), tops[rows]] = outside[rows]
-            chances = block.chances(upper, lower)
-            row, column = np.nonzero((chances > 0) & (self._label_of[block.symbols] >= 0))
-            found.append((used[row], block.symbols[column], chances[row, column]))
-        spans, symbols, chances = map(np.concatenate, zip(*found, strict=True))
+            posteriors = block.posteriors(upper, lower)
+            row, column = np.nonzero((posteriors > 0) & (self._label_of[block.symbols] >= 0))
+            found.append((used[row], block.symbols[column], posteriors[row, column]))
+        spans, symbols, posteriors = map(np.concatenate, zip(*found, strict=True))
         keys, key = np.unique(
             spans * len(self.labels) + self._label_of[symbols], return_inverse=True
         )
         spans, labels = np.divmod(keys, max(len(self.labels), 1))
-        return np.stack([labels, *np.divmod(spans, width)], 1), sum_by(key, chances, len(keys))
+        return np.stack([labels, *np.divmod(spans, width)], 1), sum_by(key, posteriors, len(keys))
 
 
 def _columns(own: Ints, symbols: Ints, size: int) -> Ints:

@@ -1,4 +1,4 @@
-"""The chances of labels that unit rules can put on one span more than once.
+"""The posteriors of labels that unit rules can put on one span more than once.
 
 Only the topmost such node may count. With C the closure of the unit rules and S a label's symbols,
 their outside weights are (topmost outside weights) x C[S, S].
@@ -74,19 +74,19 @@ class Block:
     bases: Ints
     labels: Ints
 
-    def chances(self, outside: Floats, inside: Floats) -> Floats:
-        """For each span, a row: the chance that each symbol is the topmost with its label."""
-        chances, is_plain = np.zeros(inside.shape), np.zeros(len(inside), bool)
+    def posteriors(self, outside: Floats, inside: Floats) -> Floats:
+        """For each span, a row: the probability that each symbol is the topmost with its label."""
+        posteriors, is_plain = np.zeros(inside.shape), np.zeros(len(inside), bool)
         if self._plain is not None:
             shift = np.nan_to_num(inside.max(1, keepdims=True), neginf=0.0)
             upper, lower = outside + shift, inside - shift
             is_plain = (_in_range(lower) & (upper < 4 * _RANGE)).all(1)
             topmost, below = self._plain
             upper, lower = np.exp(upper[is_plain]), np.exp(lower[is_plain])
-            chances[is_plain] = (upper @ topmost) * (lower @ below)
+            posteriors[is_plain] = (upper @ topmost) * (lower @ below)
         if len(rows := np.flatnonzero(~is_plain)):
-            chances[rows] = self._chances_by_logs(outside[rows], inside[rows])
-        return chances
+            posteriors[rows] = self._posteriors_by_logs(outside[rows], inside[rows])
+        return posteriors
 
     def _chains(self, rules: Bools, downward: bool = False) -> Chains:
         return Chains(self.grammar, rules, np.append(self.symbols, self.bases), downward)
@@ -140,14 +140,14 @@ class Block:
             topmost[:, same] = np.linalg.solve(np.exp(closure).T, topmost[:, same].T).T
         return topmost, np.exp(below)
 
-    def _chances_by_logs(self, outside: Floats, inside: Floats) -> Floats:
+    def _posteriors_by_logs(self, outside: Floats, inside: Floats) -> Floats:
         """Measured in inside weights, C holds expected visits, which are modest numbers."""
         inside = self._up.carry(inside, self.bases, self.symbols)
         outside = self._down.carry(outside, self.symbols, self.bases)
-        chances = np.exp(outside + inside - self._returns * self._is_alone)
+        posteriors = np.exp(outside + inside - self._returns * self._is_alone)
         for columns, closure in self._namesakes:
-            for row, logs in zip(chances, inside[:, columns], strict=True):
+            for row, logs in zip(posteriors, inside[:, columns], strict=True):
                 live = np.flatnonzero(logs > -np.inf)
                 visits = np.exp(closure[np.ix_(live, live)] + logs[live] - logs[live, None])
                 row[columns[live]] = np.linalg.solve(visits.T, row[columns[live]])
-        return np.asarray(chances)
+        return np.asarray(posteriors)

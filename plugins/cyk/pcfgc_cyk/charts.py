@@ -46,12 +46,8 @@ class CykChart(Chart):
     def items(self) -> list[tuple[Item, float]]:
         if self.lattice.length == 0:
             return super().items()
-        columns = self._filled(VITERBI, NO_BEAM).columns
-        everything = np.ones(self._engine.view.size, bool)
-        places, items = list_symbols(
-            self._engine.tables, columns, columns.vectors, -math.inf, everything
-        )
-        rows = zip(self._as_items(items).tolist(), columns.vectors[places].tolist(), strict=True)
+        scores, items = list_symbols(self._engine.tables, self._filled(VITERBI, NO_BEAM).columns)
+        rows = zip(self._as_items(items).tolist(), scores.tolist(), strict=True)
         return [(Item(*item), score) for item, score in rows]
 
     def forest(self, k: int | None = None) -> Forest:
@@ -91,8 +87,15 @@ class CykChart(Chart):
         return count_trees(self._workspace(), self._arcs, self.threads)
 
     def marginals(self, wanted: Bools | None = None) -> Marginals:
+        groups = None if wanted is None else np.where(wanted, 0, -1)
+        return self._marginals(groups, 0.0, counts_uses=True)
+
+    def likely_items(self, groups: Ints, floor: float) -> Marginals:
+        return self._marginals(groups, floor, counts_uses=False)
+
+    def _marginals(self, groups: Ints | None, floor: float, counts_uses: bool) -> Marginals:
         found = self.lattice.length and plain_marginals(
-            self._workspace(), self._arcs, wanted, self.memory_limit
+            self._workspace(), self._arcs, self.memory_limit, groups, floor, counts_uses
         )
         return found._replace(items=self._as_items(found.items)) if found else super().marginals()
 

@@ -75,7 +75,7 @@ class Engine:
             int((~is_wide[: len(inner)]).sum()),
             len(inner),
             symbol_words,
-            symbol_words + len(hooks) // WORD + 1,
+            symbol_words + -(-len(hooks) // WORD) + 1,  # the last word is empty: it ends the column
             _small(np.concatenate([np.arange(base), hook_parents])),
             _small(base + group_by(hook_rights, len(inner))[0]),
             _small(word_first),
@@ -159,9 +159,12 @@ class Engine:
             return Numbers(*(np.maximum(np.exp(logs), 1 / SAFE) for logs in (word, unit, pair)))
 
     @cached_property
-    def weight_range(self) -> tuple[float, float]:
-        weights = np.concatenate([*self.plain_weights, [1.0]])
-        return weights.min(), weights.max()
+    def heaviest_weight(self) -> float:
+        return max(float(weights.max(initial=1.0)) for weights in self.plain_weights)
+
+    @cached_property
+    def has_raised_weights(self) -> bool:
+        return any((weights <= 1 / SAFE).any() for weights in self.plain_weights)
 
     @cached_property
     def estimates(self) -> Estimates:

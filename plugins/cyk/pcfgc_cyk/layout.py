@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Floats, Ints
+from pcfgc.arrays import Floats, Ints
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.simd import LANES, count_bits
 from pcfgc.plugin import Lattice
@@ -115,18 +115,20 @@ def rank_of(columns: Columns, row: int, entry: int) -> int:
     return columns.ranks[row + (entry >> 5)] + count_bits(below)  # type: ignore[no-any-return]
 
 
+def is_live(columns: Columns, row: int, entry: int) -> int:
+    return columns.bits[row + (entry >> 5)] >> (entry & 31) & 1  # type: ignore[no-any-return]
+
+
 def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int) -> int:
     """Where `vectors` holds the score of an entry, or -1."""
     row = column_of(columns.length, start // LANES, end) * tables.words
-    if not columns.bits[row + (entry >> 5)] >> (entry & 31) & 1:
+    if not is_live(columns, row, entry):
         return -1
     return rank_of(columns, row, entry) * LANES + (start & (LANES - 1))
 
 
-def list_symbols(
-    tables: Tables, columns: Columns, vectors: Floats, zero: float, wanted: Bools
-) -> tuple[Ints, Ints]:
-    """The symbols' places that are above `zero` in `vectors`, and the item at each."""
+def list_symbols(tables: Tables, columns: Columns) -> tuple[Floats, Ints]:
+    """In a Viterbi chart: the score of every item, and the items."""
     length = columns.length
     lows = np.arange(0, length, LANES)
     ends = np.concatenate([np.arange(low + 1, length + 1) for low in lows])
@@ -135,11 +137,8 @@ def list_symbols(
     sizes = columns.ranks[rows + tables.symbol_words] - firsts
     column = np.repeat(np.arange(len(ends)), sizes)
     slots = np.arange(len(column)) + (firsts - np.cumsum(sizes) + sizes)[column]
-    chosen = wanted[columns.owners[slots]]
-    slots, column = slots[chosen], column[chosen]
-    live = np.flatnonzero(vectors.reshape(-1, LANES).take(slots, 0) > zero)
-    rows, lanes = live >> 3, live & 7
-    items = np.empty((3, len(live)), np.int64)
-    items[0], items[2] = columns.owners[slots][rows], ends[column][rows]
-    items[1] = np.repeat(lows, length - lows)[column][rows] + lanes
-    return slots[rows] * LANES + lanes, items.T
+    scores = columns.vectors.reshape(-1, LANES)[slots]
+    rows, lanes = np.nonzero(scores > -np.inf)
+    starts = np.repeat(lows, length - lows)[column[rows]] + lanes
+    items = np.stack([columns.owners[slots[rows]], starts, ends[column[rows]]], 1)
+    return scores[rows, lanes], items

@@ -1,119 +1,181 @@
 """The outside algorithm (Baker, 1979), as the inside pass run backwards (Eisner, 2016).
 
-It takes about twice the time of the inside pass, and as much memory again.
+It takes a little longer than the inside pass. Only one block's outside weights are kept: items are
+listed as soon as their column is done.
 """
 
 from typing import NamedTuple
 
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.simd import LANES, lanes_add, lanes_multiply, lanes_sum, load, splat, store
-from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, column_of, rank_of
+from pcfgc.kernels.simd import (
+    LANES,
+    lanes_above,
+    lanes_add,
+    lanes_max,
+    lanes_multiply,
+    lanes_sum,
+    load,
+    lowest_bit,
+    splat,
+    store,
+)
+from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, column_of, is_live, rank_of
+
+SYMBOL, START, END = range(3)  # columns of `Listing.items`
+INSIDE, OUTSIDE = range(2)  # columns of `Listing.weights`
 
 
 class Outside(NamedTuple):
-    """Outside weights over the sentence's weight, laid out as the inside weights are."""
+    """Outside weights, over the sentence's weight."""
 
-    vectors: Buffer
+    hooks: Buffer  # by slot, from the block's first; all zero between blocks
     right_scores: Buffer
-    dense: Buffer  # the current column, by symbol
+    dense: Buffer  # the current column, by symbol; those that are not live hold anything
+    peaks: Buffer  # by lane: the greatest outside weight so far
     uses: Numbers  # for each rule, its expected uses over its weight
+    counts_uses: bool
+    root: int
+    root_weight: float
+
+
+class Listing(NamedTuple):
+    """An item is listed if it spans an arc, or its group's expected count is above `floor`."""
+
+    groups: Buffer  # by symbol, or -1; empty if nothing is to be listed
+    floor: float
+    sums: Buffer  # a vector for each group, after one for -1
+    items: Buffer
+    weights: Buffer
 
 
 def _outside(
-    tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, outside: Outside, block: int
-) -> None:
-    """One block, after all the earlier ones. The root's slot holds its outside weight at first."""
-    low, dense, owners = block * LANES, outside.dense, columns.owners
+    tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, outside: Outside,
+    listing: Listing, block: int,
+) -> int:  # fmt: skip
+    """One block, after all the earlier ones. Returns the number of items listed."""
+    low, size = block * LANES, 0
+    base = columns.ranks[column_of(columns.length, block, low + 1) * tables.words]
     for end in range(columns.length, low, -1):
-        row = column_of(columns.length, block, end) * tables.words
+        row, over_arcs = column_of(columns.length, block, end) * tables.words, 0
         first, last = columns.ranks[row], columns.ranks[row + tables.symbol_words]
-        for slot in range(first, last):
-            store(dense, owners[slot], load(outside.vectors, slot))
         if end < columns.length:
-            _unhang(tables, weights, columns, outside, row)
+            _unhang(tables, weights, columns, outside, row, base)
+        else:
+            for slot in range(first, last):
+                store(outside.dense, columns.owners[slot], splat(0.0))
+            outside.dense[outside.root * LANES] = 0.0 if block else outside.root_weight
         for split in range(low, end):
             if split > low:
-                _uncomplete(tables, columns, outside, block, split, end)
+                _uncomplete(tables, columns, outside, block, split, end, base)
             if split < low + LANES:
-                _unfinish(tables, weights, arcs, columns, outside, row, split, end)
+                has_arc = _unfinish(tables, weights, arcs, columns, outside, row, split, end)
+                over_arcs |= has_arc << (split - low)
+        peaks = load(outside.peaks, 0)
         for slot in range(first, last):
-            store(outside.vectors, slot, load(dense, owners[slot]))
+            peaks = lanes_max(load(outside.dense, columns.owners[slot]), peaks)
+        for slot in range(last - base, columns.ranks[row + tables.words - 1] - base):
+            peaks = lanes_max(load(outside.hooks, slot), peaks)
+            store(outside.hooks, slot, splat(0.0))
+        store(outside.peaks, 0, peaks)
+        if len(listing.groups):
+            size = _list(columns, outside.dense, listing, first, last, low, end, over_arcs, size)
+    return size
 
 
-def _unhang(tables: Tables, weights: Numbers, columns: Columns, outside: Outside, row: int) -> None:
+def _unhang(
+    tables: Tables, weights: Numbers, columns: Columns, outside: Outside, row: int, base: int
+) -> None:
+    """Each live symbol of a column starts with what it gets as a left child."""
+    dense, uses = outside.dense, outside.uses.pair
     for slot in range(columns.ranks[row], columns.ranks[row + tables.symbol_words]):
-        left = columns.owners[slot]
+        left, total = columns.owners[slot], splat(0.0)
         for rule in range(tables.wide_first[left], tables.wide_first[left + 1]):
-            _unhang_rule(tables, weights, columns, outside, row, rule, slot)
-    for tag in range(tables.inner):
-        if rank_of(columns, row, tables.hook_first[tag]) < rank_of(
-            columns, row, tables.hook_first[tag + 1]
-        ):
+            above = load(outside.hooks, rank_of(columns, row, tables.pair_hook[rule]) - base)
+            total = lanes_add(total, lanes_multiply(above, splat(weights.pair[rule])))
+            if outside.counts_uses:
+                uses[rule] += lanes_sum(lanes_multiply(above, load(columns.vectors, slot)))
+        store(dense, left, total)
+    for tag in range(tables.narrow):
+        first, last = tables.hook_first[tag], tables.hook_first[tag + 1]
+        if rank_of(columns, row, first) < rank_of(columns, row, last):
             for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
                 left = tables.pair_left[rule]
-                if columns.bits[row + (left >> 5)] >> (left & 31) & 1:
-                    _unhang_rule(
-                        tables, weights, columns, outside, row, rule, rank_of(columns, row, left)
-                    )
-
-
-def _unhang_rule(
-    tables: Tables,
-    weights: Numbers,
-    columns: Columns,
-    outside: Outside,
-    row: int,
-    rule: int,
-    slot: int,
-) -> None:
-    left, above = (
-        tables.pair_left[rule],
-        load(outside.vectors, rank_of(columns, row, tables.pair_hook[rule])),
-    )
-    outside.uses.pair[rule] += lanes_sum(lanes_multiply(above, load(columns.vectors, slot)))
-    passed = lanes_multiply(above, splat(weights.pair[rule]))
-    store(outside.dense, left, lanes_add(load(outside.dense, left), passed))
+                above = load(outside.hooks, rank_of(columns, row, tables.pair_hook[rule]) - base)
+                passed = lanes_multiply(above, splat(weights.pair[rule]))
+                store(dense, left, lanes_add(load(dense, left), passed))
+                if outside.counts_uses and is_live(columns, row, left):
+                    inside = load(columns.vectors, rank_of(columns, row, left))
+                    uses[rule] += lanes_sum(lanes_multiply(above, inside))
 
 
 def _uncomplete(
-    tables: Tables, columns: Columns, outside: Outside, block: int, split: int, end: int
+    tables: Tables, columns: Columns, outside: Outside, block: int, split: int, end: int, base: int
 ) -> None:
     row, cell = column_of(columns.length, block, split) * tables.words, cell_of(split, end)
     for right in range(columns.cells[cell], columns.cells[cell + 1]):
         child, score = columns.right_symbols[right], splat(columns.right_scores[right])
         first, gathered = rank_of(columns, row, tables.hook_first[child]), splat(0.0)
         for slot in range(first, rank_of(columns, row, tables.hook_first[child + 1])):
-            above = load(outside.dense, columns.owners[slot])
+            above, own = load(outside.dense, columns.owners[slot]), load(outside.hooks, slot - base)
             gathered = lanes_add(gathered, lanes_multiply(above, load(columns.vectors, slot)))
-            store(
-                outside.vectors,
-                slot,
-                lanes_add(load(outside.vectors, slot), lanes_multiply(above, score)),
-            )
+            store(outside.hooks, slot - base, lanes_add(own, lanes_multiply(above, score)))
         outside.right_scores[right] += lanes_sum(gathered)
 
 
 def _unfinish(
     tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, outside: Outside,
     row: int, start: int, end: int,
-) -> None:  # fmt: skip
-    dense, lane, cell = outside.dense, start & 7, cell_of(start, end)
+) -> bool:  # fmt: skip
+    """Undo one lane's unit and lexical rules. Returns whether an arc has this span."""
+    dense, lane, cell, has_arc = outside.dense, start & (LANES - 1), cell_of(start, end), False
     for right in range(columns.cells[cell], columns.cells[cell + 1]):
         dense[columns.right_symbols[right] * LANES + lane] += outside.right_scores[right]
-    for slot in range(rank_of(columns, row, tables.inner) - 1, columns.ranks[row] - 1, -1):
+    for arc in range(arcs.first[start], arcs.first[start + 1]):
+        has_arc |= arcs.width[arc] == end - start
+    lowest = rank_of(columns, row, 0 if has_arc else tables.narrow)
+    for slot in range(rank_of(columns, row, tables.inner) - 1, lowest - 1, -1):
         child, score = columns.owners[slot], columns.vectors[slot * LANES + lane]
         if score > 0:
+            total = dense[child * LANES + lane]
             for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
                 above = dense[tables.unit_parent[rule] * LANES + lane]
                 outside.uses.unit[rule] += above * score
-                dense[child * LANES + lane] += above * weights.unit[rule]
+                total += above * weights.unit[rule]
+            dense[child * LANES + lane] = total
     for arc in range(arcs.first[start], arcs.first[start + 1]):
         if arcs.width[arc] == end - start:
             terminal = arcs.terminal[arc]
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
-                outside.uses.word[rule] += (
-                    dense[tables.word_parent[rule] * LANES + lane] * arcs.weight[arc]
-                )
+                above = dense[tables.word_parent[rule] * LANES + lane]
+                outside.uses.word[rule] += above * arcs.weight[arc]
+    return has_arc
 
 
-OUTSIDE = Kernel(_outside, wraps=False)
+def _list(
+    columns: Columns, dense: Buffer, listing: Listing,
+    first: int, last: int, low: int, end: int, over_arcs: int, size: int,
+) -> int:  # fmt: skip
+    """Append the items of one column's symbols, in these slots. Returns the new size."""
+    groups, sums, owners, zero = listing.groups, listing.sums, columns.owners, splat(0.0)
+    for slot in range(first, last):
+        store(sums, groups[owners[slot]] + 1, zero)
+    for slot in range(first, last):
+        group = groups[owners[slot]] + 1
+        count = lanes_multiply(load(columns.vectors, slot), load(dense, owners[slot]))
+        store(sums, group, lanes_add(load(sums, group), count))
+    for slot in range(first, last):
+        symbol = owners[slot]
+        lanes = lanes_above(load(sums, groups[symbol] + 1), splat(listing.floor)) | over_arcs
+        lanes &= lanes_above(load(columns.vectors, slot), zero) * (groups[symbol] >= 0)
+        lanes &= lanes_above(load(dense, symbol), zero)
+        while lanes:
+            lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+            listing.items[size, SYMBOL] = symbol
+            listing.items[size, START], listing.items[size, END] = low + lane, end
+            listing.weights[size, INSIDE] = columns.vectors[slot * LANES + lane]
+            listing.weights[size, OUTSIDE] = dense[symbol * LANES + lane]
+            size += 1
+    return size
+
+
+FILL_OUTSIDE = Kernel(_outside, wraps=False)

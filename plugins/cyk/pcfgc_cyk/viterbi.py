@@ -50,7 +50,9 @@ def _parse_each(
 _DOUBLE = Semiring(ZERO, Kernel(_parse_each, wraps=False, put_way=put_best_way))
 _SINGLE = Semiring(ZERO, Kernel(_parse_each, wraps=False, **IN_SINGLES), SINGLE_LANES)
 _PRUNED = Semiring(
-    ZERO, Kernel(_parse_each, wraps=False, put_way=put_best_way, PRUNE=True, **IN_SINGLES), SINGLE_LANES
+    ZERO,
+    Kernel(_parse_each, wraps=False, put_way=put_best_way, PRUNE=True, **IN_SINGLES),
+    SINGLE_LANES,
 )
 
 
