@@ -5,6 +5,7 @@ from pcfgc.dsl.rules import RuleMaker
 from pcfgc.dsl.statements import Alternative, Group, Name, Number, Repeat
 from pcfgc.extension.backend import Backend, Chart, Failure
 from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer
+from pcfgc.extension.error_model import Change, ErrorModel
 from pcfgc.extension.frontends import Command, OutputFormat
 from pcfgc.extension.hookspecs import hookimpl
 from pcfgc.extension.models import Model, Training
@@ -38,6 +39,7 @@ from pcfgc.support.files import composed, read_bytes, read_text
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.signatures import most_specific
 from pcfgc.support.weight_text import read_weight, write_weight
+from pcfgc.trees.tree import Tree
 
 __all__ = [
     "CHART_NEEDS",
@@ -53,6 +55,7 @@ __all__ = [
     "Best",
     "Bidding",
     "BinaryView",
+    "Change",
     "Chart",
     "Command",
     "Counting",
@@ -60,6 +63,7 @@ __all__ = [
     "Delegating",
     "Derived",
     "Diagnostic",
+    "ErrorModel",
     "Failure",
     "Forest",
     "Format",
@@ -97,6 +101,7 @@ __all__ = [
     "Tagger",
     "Tokenizer",
     "Training",
+    "Tree",
     "Way",
     "WeightMode",
     "Written",

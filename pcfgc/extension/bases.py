@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple
 from attrs import frozen
 
 from pcfgc.extension.component import Component
+from pcfgc.extension.error_model import ErrorModel
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.properties import Property
 from pcfgc.support.diagnostics import PcfgcError
@@ -108,3 +109,7 @@ class Tagger(Component):
     def suggest(self, name: str, typed: str | None) -> Iterable[tuple[str, float]]:
         """For `correct`: a few weighted words of a class, to replace `typed` or insert."""
         return ()
+
+    def error_model(self) -> ErrorModel | None:
+        """For `correct`: what each edit costs, so that the likeliest repair wins, not the least."""
+        return None

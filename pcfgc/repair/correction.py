@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from attrs import asdict, frozen
+from attrs import Attribute, asdict, frozen
 
 from pcfgc.trees.tree import Tree
 
@@ -11,7 +11,8 @@ from pcfgc.trees.tree import Tree
 class Edit:
     """A change to token number `position`, from 0, or an insertion before it.
 
-    `start` and `end` are its place in the correction's `text`, in characters.
+    `start` and `end` are its place in the correction's `text`, in characters. Under an error model
+    it has a `reason`, and `old` and `new` may be several tokens.
     """
 
     kind: Literal["insert", "delete", "replace"]
@@ -20,6 +21,7 @@ class Edit:
     new: str | None
     start: int
     end: int
+    reason: str | None = None
 
     def __str__(self) -> str:
         if self.kind == "replace":
@@ -31,7 +33,8 @@ class Edit:
 class Correction:
     """A sentence and its repair, which is itself if it is grammatical.
 
-    Where there is no repair, `error` says why and the fields before it are empty.
+    Where there is no repair, `error` says why and there are no edits. Under an error model,
+    `analysed` says whether `repaired` parses as a whole, and only then is there a tree.
     """
 
     text: str
@@ -42,6 +45,7 @@ class Correction:
     tree: Tree | None = None
     logprob: float | None = None
     error: str | None = None
+    analysed: bool | None = None
 
     @property
     def grammatical(self) -> bool:
@@ -55,14 +59,19 @@ class Correction:
 
     def record(self) -> dict[str, Any]:
         """What `correct --format jsonl` writes."""
-        return {
+        record = {
             "text": self.text,
             "tokens": self.tokens,
             "distance": self.distance,
-            "edits": list(map(asdict, self.edits)),
+            "edits": [asdict(edit, filter=_is_given) for edit in self.edits],
             "repaired": self.repaired,
             "repaired_tokens": self.repaired_tokens,
             "tree": self.tree and str(self.tree),
             "logprob": self.logprob,
             "error": self.error,
         }
+        return record if self.analysed is None else record | {"analysed": self.analysed}
+
+
+def _is_given(field: "Attribute[Any]", value: object) -> bool:
+    return field.name != "reason" or value is not None

@@ -1,37 +1,18 @@
-"""The fewest edits that make a sentence grammatical."""
+"""Mends sentences and running text, by an error model if the grammar has one."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from pcfgc.forest.lattice import Lattice
-from pcfgc.ir.recipes import LEAF
-from pcfgc.parsing.engine import Engine
+from pcfgc.corpus.batch import ordered_map
 from pcfgc.parsing.parser import Parser, engine_of
-from pcfgc.parsing.result import Result, sentence_of
-from pcfgc.parsing.scanner import Tagged, Token
+from pcfgc.parsing.scanner import Tagged
 from pcfgc.parsing.sentence import Text
-from pcfgc.pipeline import CHART_NEEDS, supply
-from pcfgc.repair.correction import Correction, Edit
-from pcfgc.repair.cover import Cover
-from pcfgc.repair.search import Search, Slot, require_room
+from pcfgc.repair.correction import Correction
+from pcfgc.repair.fewest_edits import FewestEdits
+from pcfgc.repair.noisy_channel import NoisyChannel
+from pcfgc.repair.prose import Passage, Prose, sentence_spans
 from pcfgc.repair.typesetting import Typed
 from pcfgc.support.diagnostics import LimitError
 from pcfgc.support.files import composed
-from pcfgc.support.memory import memory_budget
-
-_ROUNDS = 4
-
-
-class _NoRepair(Exception):
-    pass
-
-
-class _Repair(NamedTuple):
-    edits: tuple[Edit, ...]
-    slots: list[Slot]
-    result: Result
 
 
 class Corrector:
@@ -41,120 +22,32 @@ class Corrector:
         if not isinstance(parser, Parser):
             raise TypeError("Corrector takes a Parser: call pcfgc.Parser(grammar) first")
         parser.grammar.refuse_model("correcting")
-        self.parser = parser
-        self._covers: dict[Engine, Cover] = {}  # tagged tokens have an engine of their own
+        self.parser, self._scanner = parser, engine_of(parser).scanner
+        models = (tagger.error_model() for tagger in self._scanner.taggers)
+        model = next(filter(None, models), None)
+        self._likeliest = NoisyChannel(parser, model) if model else None
+        self._fewest = FewestEdits(parser)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Corrector, (self.parser,)
 
     def correct(self, sentence: Text) -> Correction:
         """A sentence is text or tokens, as for `Parser.parse`. Past a limit, `error` is set."""
-        text, tokenize = None, engine_of(self.parser).scanner.tokenize
+        text, tokenize = None, self._scanner.tokenize
         if isinstance(sentence, str):
             sentence = tokenize(text := composed(sentence))
         tokens = [composed(t) if isinstance(t, str) else Tagged(*t) for t in sentence]
         typed = Typed(tokens, text, tokenize)
         try:
-            result = self.parser.parse(tokens)
-            if _parses(result):
-                return _correction(typed, (), typed.text, result)
-            edits, slots, result = self._repair(typed, result)
-            repaired = typed.write(slots)
-            if text is not None and tokenize(repaired) != result.tokens:
-                result = self.parser.parse(repaired)
-            return _correction(typed, edits, repaired, result)
-        except (LimitError, _NoRepair) as error:
+            if self._likeliest and typed.words == tokens:  # an error model knows no given tags
+                return self._likeliest.correct(typed)
+            return self._fewest.correct(typed, text is not None)
+        except LimitError as error:
             return Correction(typed.text, typed.words, error=str(error))
 
-    def _repair(self, typed: Typed, result: Result) -> _Repair:
-        """One search, unless a tagger that looks at a word's neighbours rejects the repair.
-
-        Then the repair is mended in turn. If that adds an edit, a search without the tags that did
-        not last may do better.
-        """
-        slots = [Slot(token, place) for place, token in enumerate(typed.tokens)]
-        first = self._search(slots, sentence_of(result).lattice, sentence_of(result).engine)
-        repair = self._settle(typed, first)
-        if len(repair.edits) > len(list(typed.edits(first, first))):
-            lasting = _lasting(
-                sentence_of(result).lattice,
-                slots,
-                first,
-                sentence_of(self.parser.parse(_tokens(first))).lattice,
-            )
-            with suppress(_NoRepair):
-                other = self._settle(
-                    typed, self._search(slots, lasting, sentence_of(result).engine)
-                )
-                return min(repair, other, key=lambda each: len(each.edits))
-        return repair
-
-    def _settle(self, typed: Typed, slots: list[Slot]) -> _Repair:
-        """Give a repair its capitals, and see that it parses."""
-        for _ in range(_ROUNDS):
-            result = self.parser.parse(_tokens(slots))
-            cased = typed.recase(slots, partial(_is_lower, self._cover(sentence_of(result).engine)))
-            if cased != slots and _agrees(other := self.parser.parse(_tokens(cased)), result):
-                return _Repair(tuple(typed.edits(slots, cased)), cased, other)
-            if _parses(result):
-                return _Repair(tuple(typed.edits(slots, slots)), slots, result)
-            slots = self._search(slots, sentence_of(result).lattice, sentence_of(result).engine)
-        raise _NoRepair(f"the grammar's taggers rejected {_ROUNDS} repairs in a row")
-
-    def _search(self, slots: list[Slot], lattice: Lattice, engine: Engine) -> list[Slot]:
-        cover = self._cover(engine)
-        require_room(cover, len(slots), memory_budget(engine.memory_limit))
-        found = Search(cover, _tokens(slots), lattice).best()
-        if found is None:
-            raise _NoRepair("a repair needs a word of a class or pattern for which none is known")
-        return [Slot(token, None if at is None else slots[at].origin) for token, at in found]
-
-    def _cover(self, engine: Engine) -> Cover:
-        if engine not in self._covers:
-            grammar = supply(engine.compiled, CHART_NEEDS, engine.plugins)
-            self._covers[engine] = Cover(grammar, engine.scanner)
-        return self._covers[engine]
-
-
-def _correction(typed: Typed, edits: tuple[Edit, ...], repaired: str, result: Result) -> Correction:
-    if not result.best:
-        raise _NoRepair(f'the tokenizer splits the repair "{repaired}" into other tokens')
-    tree, logprob, _ = result.best
-    return Correction(typed.text, typed.words, edits, repaired, result.tokens, tree, logprob)
-
-
-def _lasting(
-    before: Lattice, old: Sequence[Slot], slots: Sequence[Slot], after: Lattice
-) -> Lattice:
-    """A sentence's lattice, without the arcs that its tokens lost in a repair."""
-    still = {(arc.start, arc.terminal) for arc in after.arcs}
-    moved = {slot.origin: place for place, slot in enumerate(slots) if slot in old}
-    arcs = (a for a in before.arcs if a.start not in moved or (moved[a.start], a.terminal) in still)
-    return Lattice.of_arcs(before.length, arcs)
-
-
-def _tokens(slots: Sequence[Slot]) -> list[Token]:
-    return [slot.token for slot in slots]
-
-
-def _parses(result: Result) -> bool:
-    """Unlike `best`, raises where the parser refuses the sentence."""
-    return bool(result.k_best(1))
-
-
-def _is_lower(cover: Cover, word: str) -> bool:
-    known = {spelling.tokens[0] for spelling in cover.speller.near(word)}
-    is_small, is_big = (text in known or text in cover.words for text in (word.lower(), word))
-    return is_small and not is_big
-
-
-def _agrees(cased: Result, plain: Result) -> bool:
-    """Whether a sentence with other capitals can be read as it was meant, or better."""
-    if not (cased.best and plain.best):
-        return cased.best is not None
-    leaves = plain.best.derivation[plain.best.derivation >= LEAF] - LEAF
-    used = {sentence_of(plain).lattice.arcs[leaf][:3] for leaf in leaves.tolist()}
-    is_alike = used <= {arc[:3] for arc in sentence_of(cased).lattice.arcs}
-    return is_alike or (
-        bool(sentence_of(plain).engine.scanner.taggers) and cased.best.logprob > plain.best.logprob
-    )
+    def correct_prose(self, text: str, jobs: int = 1) -> Prose:
+        """Finds the sentences of a text with paragraphs, and corrects them on `jobs` threads."""
+        text = composed(text)
+        spans = list(sentence_spans(text, self._scanner.tokenize))
+        corrections = ordered_map(self.correct, (text[start:end] for start, end in spans), jobs)
+        return Prose(text, list(map(Passage, (start for start, _ in spans), corrections)))

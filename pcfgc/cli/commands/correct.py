@@ -1,5 +1,7 @@
 """`pcfgc correct`."""
 
+from typing import NoReturn
+
 import attrs
 import click
 
@@ -12,8 +14,10 @@ from pcfgc.cli.options import (
     parser_options,
 )
 from pcfgc.cli.run.corpus import Corpus, Line, Record, corpus_options, format_option
+from pcfgc.cli.run.output import print_text
 from pcfgc.render.records import to_json
-from pcfgc.repair import Correction, Corrector, render_correction
+from pcfgc.repair import Correction, Corrector, render_correction, render_prose
+from pcfgc.support.files import read_text, write_file
 
 
 @attrs.frozen
@@ -32,18 +36,51 @@ class CorrectJob:
     def _write(self, correction: Correction) -> str:
         if self.format == "jsonl":
             return to_json(correction.record()) + "\n"
+        if self.format == "mended":
+            return (correction.text if correction.repaired is None else correction.repaired) + "\n"
         return render_correction(correction, self.width) + "\n\n"
 
 
 @click.command("correct", cls=WithBackendOptions)
 @grammar_options
 @corpus_options
-@format_option("text", "jsonl")
+@click.option(
+    "--prose", is_flag=True, help="Read running text, and report each edit by line and column."
+)
+@format_option("text", "jsonl", "mended")
 @parser_options
-def command(source: GrammarFile, corpus: Corpus, settings: ParserSettings, format: str) -> None:
-    """Mend sentences with the fewest insertions, deletions and replacements.
+def command(
+    source: GrammarFile, corpus: Corpus, settings: ParserSettings, prose: bool, format: str
+) -> None:
+    """Mend sentences by inserting, deleting and replacing words.
 
-    The exit status is 1 if a sentence needed mending, or was past a limit.
+    The fewest edits win, unless the grammar's tagger says what each costs, as that of `english`
+    does. The exit status is 1 if a sentence needed mending or had no repair; under --prose, a
+    sentence that could not be analysed does not count.
     """
-    job = CorrectJob(Corrector(settings.parser(source)), format, terminal_width())
+    if prose and (corpus.resume or corpus.cluster):
+        raise click.UsageError("--prose reads a text whole, so it takes no --resume or --cluster")
+    corrector = Corrector(settings.parser(source))
+    if prose:
+        _run_prose(corrector, corpus, source.encoding, format)
+    job = CorrectJob(corrector, format, terminal_width())
     corpus.run(job, source.encoding, refused=job.refused)
+
+
+def _run_prose(corrector: Corrector, corpus: Corpus, encoding: str | None, format: str) -> NoReturn:
+    if corpus.sentences and corpus.input_file:
+        raise click.UsageError("--prose reads one text: give it as arguments or with -i, not both")
+    path = corpus.input_file or "-"
+    text = "\n\n".join(corpus.sentences) + "\n" if corpus.sentences else read_text(path, encoding)
+    prose = corrector.correct_prose(text, corpus.jobs)
+    if format == "mended":
+        output = prose.repaired
+    else:
+        name = "<input>" if path == "-" else path
+        lines = map(to_json, prose.records()) if format == "jsonl" else render_prose(prose, name)
+        output = "".join(line + "\n" for line in lines)
+    if corpus.output_file is None or corpus.output_file == "-":
+        print_text(output)
+    else:
+        write_file(corpus.output_file, output)
+    click.get_current_context().exit(int(prose.has_faults))

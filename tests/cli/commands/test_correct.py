@@ -38,3 +38,20 @@ def test_each_line_has_a_record(run, options):
 def test_parse_gives_pieces_on_request(run):
     done = run("parse", "telescope", "--partial", "--format", "brackets", "the dog barked")
     assert (done.stdout, done.exit_code) == ("(PARTIAL (NP (Det the) (N dog)) barked)\n", 1)
+
+
+def test_mended_has_a_line_for_each_line(run):
+    done = run("correct", "telescope", "--format", "mended", input="I sw I\n" + "x " * 5000)
+    assert done.stdout == "I saw I\n" + "x " * 5000 + "\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_prose_is_reported_by_line_and_column(run, tmp_path, encoding):
+    path, out = tmp_path / "essay.txt", tmp_path / "mended.txt"
+    path.write_bytes("I saw I\r\n\r\nI saw\r\n  teh dog\r\n".encode(encoding))
+    done = run("correct", "telescope", "--prose", "-i", path)
+    assert (done.stdout, done.exit_code) == (f'{path}:4:3: replace "teh" with "the"\n', 1)
+    run("correct", "telescope", "--prose", "-i", path, "--format", "mended", "-o", out)
+    assert out.read_text() == "I saw I\n\nI saw\n  the dog\n"
+    assert run("correct", "telescope", "--prose", "-i", out).exit_code == 0
+    assert run("correct", "telescope", "--prose", "-i", path, "-o", path).exit_code == 2
