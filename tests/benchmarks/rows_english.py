@@ -1,10 +1,10 @@
-"""Checking and mending English sentences of 15 words. No peer reads this grammar."""
+"""Checking and mending English sentences. No peer reads this grammar."""
 
 from itertools import cycle, islice
 
 import pcfgc
 from pcfgc.repair import Corrector
-from tests.benchmarks.harness import Job, row
+from tests.benchmarks.harness import DATA, Job, row
 
 GOOD = [
     "The old farmer who lives near the river has sold two horses to my brother.",
@@ -42,3 +42,12 @@ def check(scale, folder):
 def mend(scale, folder):
     corrector = Corrector(pcfgc.Parser(pcfgc.load("english")))
     return job("correct", corrector.correct, BAD, 10 * scale, folder)
+
+
+@row("english, mend jfleg", scales=(1,))
+def learners(scale, folder):
+    rows = (DATA / "jfleg" / "sentences.tsv").read_text(encoding="utf-8").splitlines()
+    sentences = [row.partition("\t")[0] for row in rows]
+    corrector = Corrector(pcfgc.Parser(pcfgc.load("english")))
+    timed = job("correct", corrector.correct, sentences, len(sentences), folder)
+    return timed._replace(size=f"{len(sentences)} learners' sentences")

@@ -50,12 +50,6 @@ for name, command in (("correct", ["correct"]), ("partial", ["parse", "--partial
         return job(command, WSJ, list(damaged_wsj(5 * scale)), folder)
 
 
-@row("correct, english, by number of errors", scales=(1, 2, 3))
-def english(errors, folder):
-    timed = job(["correct"], "english", [ENGLISH[errors]], folder)
-    return timed._replace(size=f"{timed.size}, {errors} wrong")
-
-
 @row("partial, english")
 def english_pieces(scale, folder):
     return job(["parse", "--partial"], "english", list(ENGLISH.values()) * scale, folder)

@@ -1,6 +1,7 @@
-"""Repairs with a real tagger, whose tags depend on capitals and on neighbours."""
+"""The fewest edits with a real tagger, whose tags depend on capitals and on neighbours."""
 
 import pytest
+from attrs import evolve
 
 import pcfgc
 from pcfgc.repair import Corrector
@@ -8,7 +9,9 @@ from pcfgc.repair import Corrector
 
 @pytest.fixture(scope="module")
 def corrector():
-    return Corrector(pcfgc.Parser(pcfgc.load("english")))
+    grammar = pcfgc.load("english")
+    plain = evolve(grammar.reading, taggers=("english",))  # that one has no error model
+    return Corrector(pcfgc.Parser(evolve(grammar, reading=plain)))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """English for pcfgc: `%tokenizer english` and `%tagger english`. See docs/how-to/english.md."""
 
 from pcfgc.plugin import Tagger, Tokenizer, hookimpl
-from pcfgc_english.tagger import EnglishTagger
+from pcfgc_english.tagger import EnglishChecker, EnglishTagger
 from pcfgc_english.tokenizer import EnglishTokenizer
 
 
@@ -12,4 +12,4 @@ def pcfgc_tokenizers() -> list[type[Tokenizer]]:
 
 @hookimpl
 def pcfgc_taggers() -> list[type[Tagger]]:
-    return [EnglishTagger]
+    return [EnglishTagger, EnglishChecker]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from pcfgc.plugin import Tag
 from pcfgc_english.guesses import compound
@@ -13,6 +13,8 @@ _OPENING = frozenset(["(", "[", "-LRB-", "-LSB-"])
 _CLOSING = frozenset([")", "]", "-RRB-", "-RSB-"])
 _QUOTES = {'"': '"', "“": "”", "‘": "’", "'": "'", "``": "''"}
 _BEFORE_SENTENCE = frozenset([".", "?", "!", ":", *_QUOTES, *_OPENING])
+_UNQUOTES = frozenset(_QUOTES.values()) - {"'", "’"}  # after a word, those are apostrophes
+_QUOTED = 0.001
 _LONGEST_TITLE = 8
 _NOT_BEFORE_NT = frozenset(["am", "be", "been", "being", "can", "having", "shall", "will"])
 
@@ -25,11 +27,21 @@ _VOWEL_LETTER_NAMES = "aefhilmnorsx"
 
 
 def tag_sentence(vocabulary: Vocabulary, tokens: Sequence[str]) -> Iterator[Tag]:
+    yield from tag_words(vocabulary, tokens)
+    yield from tag_phrases(vocabulary, tokens)
+
+
+def tag_words(
+    vocabulary: Vocabulary,
+    tokens: Sequence[str],
+    weigh: Callable[[str, bool], Classes] | None = None,
+) -> Iterator[Tag]:
+    """`weigh` gives a token's classes other weights than the vocabulary's."""
     if len(tokens) > 2 and "".join(tokens).isupper():  # in shouting, capitals mark no names
         tokens = [token.lower() for token in tokens]
     lexicon, words = vocabulary.lexicon, [token.lower() for token in tokens]
     classes = [
-        vocabulary.classes(token, _is_first(tokens, place)) if token else {}
+        vocabulary.classes(token, is_first(tokens, place)) if token else {}
         for place, token in enumerate(tokens)
     ]
     for place, word in enumerate(words):
@@ -38,23 +50,35 @@ def tag_sentence(vocabulary: Vocabulary, tokens: Sequence[str]) -> Iterator[Tag]
             continue  # "a lot of dogs" is plural, and not one lot
         if "n't" in classes[place] and previous in _NOT_BEFORE_NT:
             continue
-        for name, weight in classes[place].items():
+        weights = (
+            weigh(tokens[place], is_first(tokens, place)) if weigh and word else classes[place]
+        )
+        for name, weight in weights.items():
             yield Tag(place, place + 1, name, weight)
         if "name" not in classes[place] and _opens_name(vocabulary, tokens[place : place + 2]):
-            yield Tag(place, place + 1, "name", 0.1)
-        if word in ("a", "an") and _suits(word, tokens[place + 1 : place + 3]):
+            as_name = weigh(tokens[place], False).get("name", 0.0) if weigh else 1.0
+            yield Tag(place, place + 1, "name", 0.1 * as_name)
+        if word in ("a", "an") and suits(word, tokens[place + 1 : place + 3]):
             yield Tag(place, place + 1, "a/an")
-        for name in ("alone.sg", "alone.pl"):
+        is_partitive = word in ("one", "each", "either", "neither") and words[
+            place + 1 : place + 2
+        ] == ["of"]
+        for name in () if is_partitive else ("alone.sg", "alone.pl"):
             if word in lexicon.others[name] and not _starts_nominal(
                 words, classes, place + 1, lexicon
             ):
                 yield Tag(place, place + 1, name)
-    yield from _hyphenated(words, lexicon)
-    yield from _asides(tokens)
-    yield from _quoted(tokens, classes)
+        yield from _with_quotes(tokens, place, weights)
 
 
-def _is_first(tokens: Sequence[str], place: int) -> bool:
+def tag_phrases(vocabulary: Vocabulary, tokens: Sequence[str]) -> Iterator[Tag]:
+    """The tags that make one word of several tokens."""
+    yield from _hyphenated([token.lower() for token in tokens], vocabulary.lexicon)
+    yield from asides(tokens)
+    yield from _titles(tokens)
+
+
+def is_first(tokens: Sequence[str], place: int) -> bool:
     return place == 0 or tokens[place - 1] in _BEFORE_SENTENCE
 
 
@@ -64,7 +88,7 @@ def _opens_name(vocabulary: Vocabulary, pair: Sequence[str]) -> bool:
     return are_capitalised and not any(vocabulary.is_closed(token.lower()) for token in pair)
 
 
-def _suits(article: str, following: Sequence[str]) -> bool:
+def suits(article: str, following: Sequence[str]) -> bool:
     """Whether "a" or "an" is right for the sound that follows."""
     token = next((token for token in following if token[:1].isalnum()), None)
     if token is None:
@@ -103,9 +127,9 @@ def _hyphenated(words: list[str], lexicon: Lexicon) -> Iterator[Tag]:
                     yield Tag(start, last + 1, name, weight)
 
 
-def _asides(tokens: Sequence[str]) -> Iterator[Tag]:
-    """Whatever stands in brackets."""
-    opened = []
+def asides(tokens: Sequence[str]) -> Iterator[Tag]:
+    """Whatever stands in brackets. Several in a row are one, as in "[1], [4]–[7]"."""
+    opened, first, last = [], 0, -3
     for place, token in enumerate(tokens):
         if token in _OPENING:
             opened.append(place)
@@ -113,15 +137,29 @@ def _asides(tokens: Sequence[str]) -> Iterator[Tag]:
             start = opened.pop()
             if not opened:
                 yield Tag(start, place + 1, "aside")
+                if start == last + 1 or (
+                    start == last + 2 and tokens[start - 1] in (",", "–", "-")
+                ):
+                    yield Tag(first, place + 1, "aside")
+                else:
+                    first = start
+                last = place
 
 
-def _quoted(tokens: Sequence[str], classes: list[Classes]) -> Iterator[Tag]:
-    """A few words in quotation marks may be a title, and a single word may just be stressed."""
+def _with_quotes(tokens: Sequence[str], place: int, classes: Classes) -> Iterator[Tag]:
+    """Quotation marks may stress any few words, so a word takes in those that touch it."""
+    first = place - (place > 0 and tokens[place - 1] in _QUOTES)
+    last = place + (place + 1 < len(tokens) and tokens[place + 1] in _UNQUOTES)
+    for start, end in sorted({(first, place), (place, last), (first, last)} - {(place, place)}):
+        for name, weight in classes.items():
+            yield Tag(start, end + 1, name, weight * _QUOTED ** (end - start))
+
+
+def _titles(tokens: Sequence[str]) -> Iterator[Tag]:
+    """A few words in quotation marks may be a title."""
     for start, token in enumerate(tokens):
         following = tokens[start + 1 : start + _LONGEST_TITLE + 2] if token in _QUOTES else ()
         if following and _QUOTES[token] in following[1:]:
             end = start + following.index(_QUOTES[token], 1) + 2
             if tokens[end - 2] not in (".", ",", "?", "!"):
                 yield Tag(start, end, "title", 0.01)
-            for name, weight in classes[start + 1].items() if end - start == 3 else ():
-                yield Tag(start, end, name, weight / 100)

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pcfgc.plugin import PcfgcError
 
@@ -50,6 +50,9 @@ class Dictionary:
     def __contains__(self, spelling: str) -> bool:
         return spelling in self._lines
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
     def __len__(self) -> int:
         return len(self._lines)
 
@@ -57,16 +60,23 @@ class Dictionary:
         return map(Entry.parse, self._lines.get(spelling, ()))
 
 
+def word_table(name: str) -> dict[str, Any]:
+    """The contents of words/NAME.toml."""
+    return tomllib.loads((Path(__file__).parent / "words" / f"{name}.toml").read_text("utf-8"))
+
+
 def word_lists(name: str) -> dict[str, frozenset[str]]:
-    """The lists in words/NAME.toml."""
-    text = (Path(__file__).parent / "words" / f"{name}.toml").read_text(encoding="utf-8")
-    return {key: frozenset(words.split()) for key, words in tomllib.loads(text).items()}
+    return {key: frozenset(words.split()) for key, words in word_table(name).items()}
+
+
+def package_folder(name: str) -> Path:
+    """Tables are read as files: importing lemminflect, for one, also imports spaCy if it can."""
+    package = find_spec(name)
+    if package is None or package.origin is None:
+        raise PcfgcError('the English lexicon is not installed; run: pip install "pcfgc[english]"')
+    return Path(package.origin).parent
 
 
 def _lemminflect_lines() -> list[str]:
-    # Its table is read as a file: importing lemminflect also imports spaCy, where that is present.
-    package = find_spec("lemminflect")
-    if package is None or package.origin is None:
-        raise PcfgcError('the English lexicon is not installed; run: pip install "pcfgc[english]"')
-    table = Path(package.origin).parent / "resources" / "infl_lu.csv.gz"
+    table = package_folder("lemminflect") / "resources" / "infl_lu.csv.gz"
     return gzip.decompress(table.read_bytes()).decode().splitlines()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from pcfgc.plugin import Grammar, Kind, Tag, Tagger
+from pcfgc.plugin import ErrorModel, Grammar, Kind, Tag, Tagger
 
 
 class EnglishTagger(Tagger):
@@ -20,3 +20,21 @@ class EnglishTagger(Tagger):
 
     def suggest(self, name: str, typed: str | None) -> Iterable[tuple[str, float]]:
         return self._vocabulary.suggestions(typed).get(name, ())
+
+
+class EnglishChecker(EnglishTagger):
+    """The same classes, weighed by usage, and the mistakes of English for `correct`."""
+
+    name = "english-checker"
+
+    def prepare(self, grammar: Grammar) -> Callable[[Sequence[str]], Iterable[Tag]]:
+        from pcfgc_english.usage import Usage
+
+        super().prepare(grammar)
+        self._usage = Usage(self._vocabulary)
+        return self._usage.tag
+
+    def error_model(self) -> ErrorModel:
+        from pcfgc_english.mistakes import EnglishMistakes
+
+        return EnglishMistakes(self._usage)

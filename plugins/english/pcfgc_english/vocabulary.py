@@ -25,7 +25,7 @@ _PLAIN_OTHERS = {
 }
 _STRANGER = 0.01
 _MOST_SUGGESTIONS = 3
-_CACHED_WORDS = 50_000
+CACHED_WORDS = 50_000
 
 _shared_lexicon = cache(Lexicon)
 
@@ -36,8 +36,8 @@ class Vocabulary:
         self._closed = self.lexicon.others["function-words"].union(
             word.lower() for word in quoted if not word.isdigit()
         )
-        self.classes = lru_cache(_CACHED_WORDS)(self._classes)
-        self.suggestions = lru_cache(_CACHED_WORDS)(self._suggestions)
+        self.classes = lru_cache(CACHED_WORDS)(self._classes)
+        self.suggestions = lru_cache(CACHED_WORDS)(self._suggestions)
 
     def _classes(self, token: str, is_first: bool = False) -> Classes:
         """`is_first` says that the token starts a sentence, where a capital means little."""

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 import pcfgc
-from pcfgc.repair import Corrector
 from tests.benchmarks.english_accuracy import blimp_share
 
 LINES = (Path(__file__).parent / "sentences.txt").read_text(encoding="utf-8").splitlines()
@@ -56,30 +55,9 @@ def test_backends_agree(english):
     assert cyk.parse(sentence).inside == pytest.approx(earley.parse(sentence).inside)
 
 
-@pytest.fixture(scope="module")
-def corrector(english):
-    return Corrector(english)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "repaired"),
-    [
-        ("He eats a apple.", "He eats an apple."),
-        ("Dog barks.", "A dog barks."),
-        ("They have ate.", "They have eaten."),
-        ("The childs are playing.", "The children are playing."),
-        ("Kim and Lee is friends.", "Kim and Lee are friends."),
-        ("The the dog barks.", "The dog barks."),
-    ],
-)
-def test_one_edit_mends(corrector, sentence, repaired):
-    correction = corrector.correct(sentence)
-    assert (correction.repaired, len(correction.edits)) == (repaired, 1)
-
-
 def test_blimp(english, data):
     pairs = (data / "blimp" / "pairs.tsv").read_text(encoding="utf-8").splitlines()
-    assert blimp_share(english, pairs) >= 0.85
+    assert blimp_share(english, pairs) >= 0.95
 
 
 def test_the_teaching_grammar():

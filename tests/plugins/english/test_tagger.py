@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from pcfgc_english.lexicon import Lexicon
 
 import pcfgc
+from pcfgc.parsing.parser import engine_of
 from pcfgc.plugin import Kind
 
 
 @pytest.fixture(scope="module")
 def tagger(english):
-    return english.scanner.taggers[0]
+    return engine_of(english).scanner.taggers[0]
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,51 @@
+"""Prepositions that follow from one neighbour. Most others depend on meaning, and are left."""
+
+from collections.abc import Iterator
+
+from pcfgc.plugin import Change
+from pcfgc_english.neighbours import CUES, DETERMINERS, OBJECTS, Neighbours
+
+_USUAL = ("about", "at", "for", "from", "in", "of", "on", "to", "with")
+_NEARLY_ALWAYS = 0.55
+
+
+def missing_preposition(words: Neighbours, place: int) -> Iterator[Change]:
+    """*We listened music. The verb takes no object, and one preposition follows it most often."""
+    if not words.verb_forms(place) or words.can_be(place, "verb.transitive"):
+        return
+    end = place + 1
+    if words[end] in OBJECTS or words[end] in DETERMINERS or words.share(end, "noun") > 0.9:
+        counts = {each: words.usage.counts.pair(words[place], each) for each in _USUAL}
+        usual = max(counts, key=counts.__getitem__)
+        if counts[usual] > _NEARLY_ALWAYS * sum(counts.values()):
+            yield Change(end, end, usual, 6.0, f'"{words[place]}" takes "{usual}" before an object')
+
+
+def to_before_place(words: Neighbours, place: int) -> Iterator[Change]:
+    """*We went to there."""
+    if words[place] == "to" and words[place + 1] in ("there", "here", "home", "abroad"):
+        lemmas = {entry.lemma for entry in words.verb_forms(place - 1).values()}
+        if lemmas & {"go", "come", "return"} and words.share(place + 2, "noun") < 0.5:
+            yield Change(place, place + 1, "", -2.0, f'"{words[place + 1]}" needs no "to"')
+
+
+def wrong_for_date(words: Neighbours, place: int) -> Iterator[Change]:
+    """*in Monday. *on July."""
+    word, date, after = words[place], words[place + 1], words[place + 2]
+    if after.isalnum() or after in ("'s", "-", ",") or words.tokens[place + 1 :][:1] == [date]:
+        return
+    if word in ("in", "at") and date in CUES["weekdays"]:
+        yield Change(place, place + 1, "on", -2.0, 'a day takes "on"')
+    if word in ("on", "at") and date in CUES["months"]:
+        yield Change(place, place + 1, "in", -2.0, 'a month takes "in"')
+
+
+def since_for_for(words: Neighbours, place: int) -> Iterator[Change]:
+    """*since five years."""
+    is_measure = words[place] == "since" and words.can_be(place + 2, "noun.unit.pl")
+    is_number = words[place + 1] in CUES["pl"] or words[place + 1].isdigit()
+    if is_measure and is_number and not words[place + 3].isalpha():
+        yield Change(place, place + 1, "for", -2.0, '"for" says how long, and "since" from when')
+
+
+RULES = (missing_preposition, to_before_place, wrong_for_date, since_for_for)
