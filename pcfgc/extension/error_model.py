@@ -1,5 +1,6 @@
 """What a tagger tells `correct` about the mistakes that writers make."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
@@ -29,13 +30,16 @@ class ErrorModel:
     unanalysed_cost: ClassVar[float] = 10.0
     """What it costs to read a sentence in pieces, on top of what each piece costs."""
 
+    dearest_in_pieces: ClassVar[float] = math.inf
+    """A change that costs more than this is made only if the repair then parses as a whole."""
+
     def changes(self, tokens: Sequence[str]) -> Iterable[Change]:
         """The changes worth trying. No others are made."""
         raise NotImplementedError
 
     def piece_cost(self, symbol: Symbol) -> float:
         """What a phrase costs as a piece of a sentence; `math.inf` if it cannot be one."""
-        return float("inf") if symbol.hidden else 5.0
+        return math.inf if symbol.hidden else 5.0
 
     def token_cost(self, token: str) -> float:
         """What a token costs that belongs to no piece."""

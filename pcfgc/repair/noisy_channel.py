@@ -6,20 +6,20 @@ tagger saw only each change's neighbours. Time is linear in the text, which is c
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from pcfgc.extension.error_model import ErrorModel
-from pcfgc.forest.lattice import Arc, Lattice
+from pcfgc.forest.lattice import Lattice
 from pcfgc.ir.recipes import LEAF
 from pcfgc.parsing.parser import Parser, engine_of
+from pcfgc.parsing.queries.parses import Parse
 from pcfgc.repair.correction import Correction
 from pcfgc.repair.edit_lattice import EditLattice, Option
 from pcfgc.repair.pieces import PieceParser
 from pcfgc.repair.splicing import edit_of, spliced
 from pcfgc.repair.typesetting import Typed
 from pcfgc.support.diagnostics import PluginError
-from pcfgc.trees.tree import Tree
+from pcfgc.support.lazy import lazy
 
 _ROUNDS = 4
 _LONGEST_STRETCH = 80
@@ -27,15 +27,31 @@ _LONGEST_WHOLE = 400
 _LEAST_GAIN = 1e-6
 
 
-class _Draft(NamedTuple):
-    """A sentence with some changes made. Theirs are the places in the typed sentence."""
+class _Draft:
+    """A typed sentence with some changes made. It is parsed only if that is asked for."""
 
-    made: tuple[Option, ...]
-    tokens: list[str]
-    origins: list[int | None]
-    arcs: list[Arc]
-    tree: Tree
-    logprob: float
+    def __init__(self, pieces: PieceParser, typed: Sequence[str], made: Iterable[Option]) -> None:
+        self._pieces, self.typed, self.made = pieces, typed, sorted(made)
+        self.tokens = _applied(typed, self.made)
+        self.origins: list[int | None] = list(range(len(typed) + 1))
+        """Each token's place in the typed sentence, if it was typed, and then that of the end."""
+        for change, words in reversed(self.made):
+            self.origins[change.start : change.end] = [None] * len(words)
+
+    def plus(self, options: Iterable[Option]) -> "_Draft":
+        return _Draft(self._pieces, self.typed, [*self.made, *options])
+
+    @lazy
+    def lattice(self) -> Lattice:
+        return Lattice.of_arcs(len(self.tokens), self._pieces.arcs(self.tokens))
+
+    @lazy
+    def parse(self) -> Parse | None:
+        return self._pieces.best(self.lattice)
+
+    @property
+    def logprob(self) -> float:
+        return self.parse.logprob if self.parse else -math.inf
 
 
 class NoisyChannel:
@@ -58,65 +74,62 @@ class NoisyChannel:
     def mend(self, tokens: Sequence[str]) -> Iterator[Option]:
         """The changes to make, in order, each with its final reason."""
         for start, end in _stretches(tokens):
-            draft, growth = self._best_draft(tokens[start:end]), 0
+            typed, dearest = (
+                _Draft(self._pieces, tokens[start:end], ()),
+                self._model.dearest_in_pieces,
+            )
+            draft, growth = self._best_draft(typed, math.inf), 0
+            is_bold = any(option.change.cost > dearest for option in draft.made)
+            if is_bold and not self._pieces.is_whole(draft.parse):
+                draft = self._best_draft(typed, dearest)
             for change, words in draft.made:
-                reason = self._model.explain(change, draft.tree, change.start + growth)
+                if draft.parse:
+                    reason = self._model.explain(change, draft.parse.tree, change.start + growth)
+                    change = change._replace(reason=reason)
                 growth += len(words) - (change.end - change.start)
-                low, high = change.start + start, change.end + start
-                yield Option(change._replace(start=low, end=high, reason=reason), words)
+                yield Option(
+                    change._replace(start=change.start + start, end=change.end + start), words
+                )
 
-    def _best_draft(self, typed: Sequence[str]) -> _Draft:
+    def _best_draft(self, draft: _Draft, dearest: float) -> _Draft:
         """A change may open the way to another, so the search repeats until none is worth it."""
-        draft = self._draft(typed, ())
         for _ in range(_ROUNDS):
-            if not (better := self._improved(typed, draft)):
+            if not (better := self._improved(draft, dict(self._options(draft, dearest)))):
                 break
             draft = better
         return draft
 
-    def _improved(self, typed: Sequence[str], draft: _Draft) -> _Draft | None:
-        options = dict(self._options(draft))
+    def _improved(self, draft: _Draft, options: dict[Option, Option]) -> _Draft | None:
         if required := _apart([o for o in options.values() if o.change.cost == -math.inf]):
-            return self._draft(typed, (*draft.made, *required))
+            return draft.plus(required)
         if not options:
             return None
-        lattice = EditLattice(draft.tokens, draft.arcs, options, self._pieces.arcs)
+        lattice = EditLattice(draft.tokens, draft.lattice.arcs, options, self._pieces.arcs)
         if not (best := self._pieces.best(lattice.lattice)):
             return None
         path = best.derivation[best.derivation >= LEAF] - LEAF
         chosen = _apart([options[option] for option in lattice.options_on(path.tolist())])
         trials = [chosen] * bool(chosen) + [[option] for option in chosen if len(chosen) > 1]
         for trial in trials:
-            better = self._draft(typed, (*draft.made, *trial))
+            better = draft.plus(trial)
             if better.logprob - sum(o.change.cost for o in trial) > draft.logprob + _LEAST_GAIN:
                 return better
         return None
 
-    def _options(self, draft: _Draft) -> Iterator[tuple[Option, Option]]:
+    def _options(self, draft: _Draft, dearest: float) -> Iterator[tuple[Option, Option]]:
         """Each change to the draft, and the same in the typed sentence. No word changes twice."""
-        count = len(draft.tokens)
-        growth = sum(len(words) - (change.end - change.start) for change, words in draft.made)
-        origins = [*draft.origins, count - growth]
+        origins = draft.origins
         for change in self._model.changes(draft.tokens):
-            if not 0 <= change.start <= change.end <= count or math.isnan(change.cost):
+            if not 0 <= change.start <= change.end < len(origins) or math.isnan(change.cost):
                 raise PluginError(f"an error model gave a change a bad span or cost: {change}")
-            if (start := origins[change.start]) is None or change.cost == math.inf:
+            start = origins[change.start]
+            if start is None or change.cost > dearest or change.cost == math.inf:
                 continue
             typed = change._replace(start=start, end=start + change.end - change.start)
             is_untouched = origins[change.start : change.end] == list(range(start, typed.end))
             if is_untouched and not any(o.change[:2] == typed[:2] for o in draft.made):
                 words = tuple(self._tokenize(change.text))
                 yield Option(change, words), Option(typed, words)
-
-    def _draft(self, typed: Sequence[str], made: Sequence[Option]) -> _Draft:
-        made = tuple(sorted(made))
-        tokens = _applied(typed, made)
-        origins: list[int | None] = list(range(len(typed)))
-        for change, words in reversed(made):
-            origins[change.start : change.end] = [None] * len(words)
-        lattice = Lattice.of_arcs(len(tokens), self._pieces.arcs(tokens))
-        tree, logprob, _ = self._pieces.best(lattice) or (Tree(""), -math.inf, None)
-        return _Draft(made, tokens, origins, lattice.arcs, tree, logprob)
 
 
 def _applied(typed: Sequence[str], options: Sequence[Option]) -> list[str]:

@@ -26,7 +26,8 @@ class PieceParser:
             if (cost := model.piece_cost(source.symbols[symbol])) < math.inf
         ]
         rules += [(piece, [self._stray], 0.0), (row, [row, piece], 0.0), (row, [piece], 0.0)]
-        rules += [(root, [source.start], 0.0), (root, [row], -model.unanalysed_cost)]
+        rules += [(root, [row], -model.unanalysed_cost), (root, [source.start], 0.0)]
+        self._whole = len(source) + len(rules) - 1
         glued = source.extended([*symbols, Symbol("a stray token", Kind.CLASS)], rules)
         self._parser = Parser(
             evolve(glued, start=root, reading=Reading()),
@@ -44,3 +45,6 @@ class PieceParser:
 
     def best(self, lattice: Lattice) -> Parse | None:
         return next(iter(self._parser.parse_lattice(lattice).k_best(1)), None)
+
+    def is_whole(self, parse: Parse | None) -> bool:
+        return parse is not None and bool(parse.derivation[-1] == self._whole)

@@ -87,6 +87,13 @@ def test_a_piece_is_mended_in_a_sentence_that_does_not_parse():
     assert render_correction(found).endswith("the sentence as a whole could not be analysed")
 
 
+def test_a_dear_change_must_make_the_whole_sentence_parse(monkeypatch):
+    monkeypatch.setattr(Toy, "dearest_in_pieces", 1.5)
+    mender = corrector({("barks", "bark"): 2.0, ("dog", "dogs"): 1.0})
+    assert mender.correct("dog barks").repaired == "dogs bark"
+    assert mender.correct("dog barks eh").repaired == "dogs barks eh"
+
+
 def test_a_required_change_is_made_against_the_weights():
     assert corrector({("dogs", "digs"): -math.inf}).correct("dogs bark").repaired == "digs bark"
 

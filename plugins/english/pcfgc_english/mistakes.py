@@ -32,6 +32,7 @@ _PIECE_COSTS = {
 }
 _STRAY_WORD, _STRAY_MARK = 5.0, 0.5
 _PAIR_WEIGHT = 0.6
+_BEST_PAIRS = 4.0  # a change that needs more help than this from its neighbours is not tried
 _MAY_BE_NAME, _MAY_BE_FOREIGN = 5.0, 3.0
 _DEAREST = 4.0  # what a change to a real word may cost in a long sentence
 _SURE, _RIVAL, _HOPELESS = 2.0, 3.5, -1.0  # for the gain from a spelling, by the counts alone
@@ -42,6 +43,7 @@ _RULES = (*small_words.RULES, *verb_rules.RULES, *prepositions.RULES)
 
 class EnglishMistakes(ErrorModel):
     unanalysed_cost = 4.0
+    dearest_in_pieces = 5.0
 
     def __init__(self, usage: Usage) -> None:
         self._usage, self._single = usage, WordChanges(usage)
@@ -67,12 +69,14 @@ class EnglishMistakes(ErrorModel):
         for place, word in enumerate(words.words):
             if not word[:1].isalpha():
                 continue
+            is_known = self._usage.is_known(word)
             found = [
                 self._in_context(change, words)
                 for change in self._at(words, place)
                 if fixed.isdisjoint(range(change.start, max(change.end, change.start + 1)))
+                and (change.cost < dearest + _BEST_PAIRS or not is_known)
             ]
-            if self._usage.is_known(word):
+            if is_known:
                 found = [change for change in found if change.cost < dearest]
             else:
                 found = self._spellings(found, word, place in bracketed)
