@@ -17,6 +17,9 @@ from pcfgc.extension.shortcuts import (
     Counting,
     Decoding,
     Delegating,
+    Filtering,
+    LeftCorners,
+    Prefixing,
 )
 from pcfgc.forest.lattice import Arc, Lattice
 from pcfgc.forest.packed import Forest, Item, Marginals, Way
@@ -65,6 +68,7 @@ __all__ = [
     "Diagnostic",
     "ErrorModel",
     "Failure",
+    "Filtering",
     "Forest",
     "Format",
     "Grammar",
@@ -75,6 +79,7 @@ __all__ = [
     "Item",
     "Kind",
     "Lattice",
+    "LeftCorners",
     "LimitError",
     "Marginals",
     "Model",
@@ -86,6 +91,7 @@ __all__ = [
     "Pass",
     "PcfgcError",
     "Place",
+    "Prefixing",
     "Property",
     "Reading",
     "Recipes",

@@ -78,6 +78,32 @@ class Filtering(Protocol):
         """
 
 
+class LeftCorners(NamedTuple):
+    """A proper grammar's left-corner closure, as a network of `size` junctions.
+
+    Put weight in at a symbol's entry, and take the steps in order: each adds its source's weight,
+    times its own, to its target's. Each symbol's exit then has the sum over all chains of left
+    children that lead to it. Weights are plain numbers, within a factor of 1e100 of 1.
+    """
+
+    size: int
+    entries: Ints
+    exits: Ints
+    sources: Ints
+    targets: Ints
+    weights: Floats
+
+
+class Prefixing(Protocol):
+    """A chart that gives a language model the prefix weights of a whole sentence at once."""
+
+    def prefix_weights(self, corners: LeftCorners) -> tuple[Floats, float] | None:
+        """For each arc, the log weight of all sentences that begin with a path to its end by it.
+
+        Then comes `total()`. None leaves the sentence to the language model's own parser.
+        """
+
+
 class Decoding(Protocol):
     """A model's chart that has its own most accurate decoding, which `mbr` then gives."""
 

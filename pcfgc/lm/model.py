@@ -15,6 +15,7 @@ from pcfgc.ir.printer import write_symbol
 from pcfgc.ir.symbols import Kind
 from pcfgc.lm.binary import BinaryGrammar
 from pcfgc.lm.distribution import Vocabulary, in_bits
+from pcfgc.lm.prefix.from_chart import ChartPrefixes
 from pcfgc.lm.prefix.scanner import TapeScanner
 from pcfgc.lm.prefix.state import State
 from pcfgc.lm.prefix.tables import Tape
@@ -71,6 +72,7 @@ class LanguageModel:
         """The log weight of all sentences."""
         self._empty = binary.empty_weight(binary.logprobs)
         self._engine = Engine(binary, memory_limit)
+        self._charts = ChartPrefixes(binary, self._engine)
         self._spare: list[Workspace] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,7 +97,7 @@ class LanguageModel:
             borrowed = self._spare.pop()
         except IndexError:
             borrowed = Workspace(self._engine)
-        space, read = borrowed.read(tape)
+        space, read = self._charts.read(borrowed, tape)
         prefix = (self.total + logprobs.cumsum()).tolist()
         end = float(ends[-1]) if tokens else self._empty
         inside = (prefix[-1] if tokens else self.total) + end

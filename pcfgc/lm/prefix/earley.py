@@ -110,5 +110,5 @@ def _advance(
             return position, PAUSED
 
 
-PLAIN = Kernel(_advance)
-IN_LOGS = Kernel(_advance, LOGS=True, ZERO=-math.inf, ONE=0.0)
+PLAIN = Kernel(_advance, wraps=False)
+IN_LOGS = Kernel(_advance, wraps=False, LOGS=True, ZERO=-math.inf, ONE=0.0)

@@ -71,6 +71,10 @@ class Workspace:
         """In bytes."""
         return _NODE_BYTES * len(self.chart.first) + _ITEM_BYTES * len(self.chart.targets)
 
+    @property
+    def items(self) -> int:
+        return int(self.chart.first[self.chart.sizes[NODES]])
+
     def fork(self, to_logs: bool = False) -> "Workspace":
         twin = copy.copy(self)
         twin._resize(len(self.chart.first), len(self.chart.targets))
@@ -81,12 +85,12 @@ class Workspace:
                 np.log(weights, out=weights)
         return twin
 
-    def read(self, tape: Tape) -> tuple["Workspace", int]:
-        """Read tokens up to the first that is impossible.
+    def read(self, tape: Tape, position: int = 0) -> tuple["Workspace", int]:
+        """Read tokens from `position` up to the first that is impossible.
 
         Returns the workspace that has them, another one if it took logarithms, and their number.
         """
-        space, position, budget, status = self, 0, _FIRST_BUDGET, earley.PAUSED
+        space, budget, status = self, _FIRST_BUDGET, earley.PAUSED
         while position < len(tape.logprobs) and status != earley.IMPOSSIBLE:
             space, position, status = space._run(tape, position, budget)
             budget = min(2 * budget, _LAST_BUDGET)

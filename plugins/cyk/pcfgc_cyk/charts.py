@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Ints
+from pcfgc.arrays import Bools, Floats, Ints
 from pcfgc.forest.packed import empty_ways, ways_of_rows
 from pcfgc.hypergraph import Count
-from pcfgc.plugin import Chart, Forest, Item, Lattice, Marginals, Way
+from pcfgc.plugin import Chart, Forest, Item, Lattice, LeftCorners, Marginals, Way
 from pcfgc_cyk.counts import count_trees
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.estimates import WEIGH_WORDS
+from pcfgc_cyk.forward import prefix_weights
 from pcfgc_cyk.inside import LOG_SUM, VITERBI, VITERBI_PRUNED, Semiring
 from pcfgc_cyk.layout import arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
@@ -92,6 +93,9 @@ class CykChart(Chart):
 
     def likely_items(self, groups: Ints, floor: float) -> Marginals:
         return self._marginals(groups, floor, counts_uses=False)
+
+    def prefix_weights(self, corners: LeftCorners) -> tuple[Floats, float] | None:
+        return prefix_weights(self._workspace(), self.lattice, self._arcs, corners)
 
     def _marginals(self, groups: Ints | None, floor: float, counts_uses: bool) -> Marginals:
         found = self.lattice.length and plain_marginals(
