@@ -74,5 +74,5 @@ class ChartPrefixes:
         assert tables
         first, targets, weights = tables.network
         sources = row_of(first.astype(np.int64)).astype(Index)
-        steps = (column[::-1].copy() for column in (sources, targets, weights))
+        steps: list[Any] = [column[::-1].copy() for column in (sources, targets, weights)]
         return LeftCorners(len(first) - 1, tables.entries[local], tables.exits[local], *steps)
