@@ -48,6 +48,7 @@ from .training.em import train_steps as train_steps
 from .treebank import evaluate as evaluate
 from .treebank import induce as induce
 from .treebank import read_treebank as read_treebank
+from .trees.transformer import Transformer as Transformer
 from .trees.tree import Tree as Tree
 
 __version__: str

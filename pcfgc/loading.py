@@ -156,6 +156,8 @@ def as_grammar(grammar: Grammar, plugins: Plugins | None = None) -> Grammar:
 
 
 def _written(grammar: Grammar, writer: Format, plugins: Plugins | None) -> dict[str, str | bytes]:
+    if grammar.awaits_precedence and not (writer.stores_stages or writer.states_precedence):
+        grammar = grammar.meant
     return writer.write(grammar if writer.stores_stages else as_grammar(grammar, plugins))
 
 

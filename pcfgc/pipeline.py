@@ -1,7 +1,7 @@
 """Runs passes, checks what each returns, and supplies the properties that a backend needs."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, get_args
 
 from attrs import evolve
@@ -11,6 +11,7 @@ from pcfgc.extension.component import parse_calls
 from pcfgc.extension.registry import Plugins
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.origins import Derived
+from pcfgc.ir.precedence import MADE_BY
 from pcfgc.ir.properties import CNF, Property
 from pcfgc.ir.verify import find_flaw
 from pcfgc.ir.verify_recipes import find_misspelling
@@ -51,7 +52,9 @@ def compile(
     if not isinstance(grammar, Grammar):
         raise TypeError("expected a Grammar: call pcfgc.load or pcfgc.loads first")
     grammar.refuse_model()
-    for step in cnf_passes(plugins) if passes is None else resolve_passes(passes, plugins):
+    steps = cnf_passes(plugins) if passes is None else resolve_passes(passes, plugins)
+    grammar = _with_precedence(grammar, on_step)
+    for step in steps:
         if step.needs:
             needs = (step.needs,) if isinstance(step.needs, str) else step.needs
             grammar = supply(grammar, needs, plugins, on_step=on_step)
@@ -74,6 +77,7 @@ def supply(
     wanted = {*needs, *(CNF if "cnf" in needs else ())}
     if unknown := wanted - {"cnf", *_SUPPLIED}:
         raise PcfgcError(f"no grammar has the property {min(unknown)!r}")
+    grammar = _with_precedence(grammar, on_step)
     for need in _SUPPLIED:
         if need in wanted and need not in grammar.properties:
             plugins = plugins or Plugins()
@@ -84,6 +88,36 @@ def supply(
             f"the last of them leave it not {min(lost)}"
         )
     return grammar
+
+
+class _Precedence(Pass):
+    """Drop the trees that the declared precedences rule out."""
+
+    name = MADE_BY
+    keeps_weights = False
+
+
+def _with_precedence(grammar: Grammar, on_step: Callable[[Step], None] | None) -> Grammar:
+    """Precedences are part of what a grammar means, so they are no pass that could be left out."""
+    if not grammar.awaits_precedence:
+        return grammar
+    started, meant = time.perf_counter(), grammar.meant
+    if on_step:
+        on_step(Step(_Precedence(), grammar, meant, time.perf_counter() - started))
+    return meant
+
+
+def reweighting_passes(grammar: Grammar, later: Sequence[Pass] = ()) -> list[str | Pass]:
+    """The passes to run again on a changed source: all up to the last that changes weights."""
+    steps: list[tuple[str | Pass, bool]] = [
+        (stage.origin.step or stage.origin.made_by, stage.origin.keeps_weights)
+        for stage in grammar.stages
+        if isinstance(stage.origin, Derived) and not stage.origin.parent.awaits_precedence
+    ]
+    steps += [(step, step.keeps_weights) for step in later]
+    while steps and steps[-1][1]:
+        steps.pop()
+    return [step for step, _ in steps if step]
 
 
 def supplier(need: Property, plugins: Plugins | None = None) -> type[Pass]:

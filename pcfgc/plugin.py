@@ -8,6 +8,7 @@ from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer
 from pcfgc.extension.error_model import Change, ErrorModel
 from pcfgc.extension.frontends import Command, OutputFormat
 from pcfgc.extension.hookspecs import hookimpl
+from pcfgc.extension.lexer import Lexer, Scan
 from pcfgc.extension.models import Model, Training
 from pcfgc.extension.shortcuts import (
     Abstaining,
@@ -27,7 +28,17 @@ from pcfgc.ir.binary import BinaryView
 from pcfgc.ir.builder import GrammarBuilder
 from pcfgc.ir.grammar import Grammar, Reading
 from pcfgc.ir.models import ModelData
-from pcfgc.ir.origins import NOWHERE, Derived, Place, SourceFile, WeightMode, Written
+from pcfgc.ir.origins import (
+    NOWHERE,
+    Associativity,
+    Derived,
+    Level,
+    Mark,
+    Place,
+    SourceFile,
+    WeightMode,
+    Written,
+)
 from pcfgc.ir.properties import Property
 from pcfgc.ir.recipes import LEAF, NODE, Recipes
 from pcfgc.ir.rewrite import CHILD, Helper, Part, Rewrite
@@ -42,7 +53,7 @@ from pcfgc.support.files import composed, read_bytes, read_text
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.signatures import most_specific
 from pcfgc.support.weight_text import read_weight, write_weight
-from pcfgc.trees.tree import Tree
+from pcfgc.trees.tree import Phrase, Tree
 
 __all__ = [
     "CHART_NEEDS",
@@ -53,6 +64,7 @@ __all__ = [
     "Abstaining",
     "Alternative",
     "Arc",
+    "Associativity",
     "Backend",
     "Batching",
     "Best",
@@ -80,8 +92,11 @@ __all__ = [
     "Kind",
     "Lattice",
     "LeftCorners",
+    "Level",
+    "Lexer",
     "LimitError",
     "Marginals",
+    "Mark",
     "Model",
     "ModelData",
     "Name",
@@ -90,6 +105,7 @@ __all__ = [
     "Part",
     "Pass",
     "PcfgcError",
+    "Phrase",
     "Place",
     "Prefixing",
     "Property",
@@ -99,6 +115,7 @@ __all__ = [
     "Rewrite",
     "Rule",
     "RuleMaker",
+    "Scan",
     "Source",
     "SourceFile",
     "Span",

@@ -25,7 +25,7 @@ from pcfgc.parsing.parser import Parser
 from pcfgc.parsing.result import Result
 from pcfgc.parsing.scanner import Scanner
 from pcfgc.pipeline import supply
-from pcfgc.repair.pattern_examples import sample_of
+from pcfgc.support.pattern_examples import sample_of
 from pcfgc.support.patterns import compile_pattern, matches
 
 Tokens = tuple[str, ...]

@@ -15,6 +15,7 @@ from pcfgc.ir.validity.errors import MeaninglessGrammarError, find_errors
 from pcfgc.ir.validity.places import Definitions, once_a_place
 from pcfgc.ir.validity.undefined import is_undefined, undefined_symbols
 from pcfgc.loading import format_of, load
+from pcfgc.parsing.settings import with_settings
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError
 from pcfgc.support.files import FilePath
 
@@ -41,7 +42,7 @@ def check(grammar: Grammar, *, plugins: Plugins | None = None) -> list[Diagnosti
         unproductive_symbols(places),
         missed_sums(places),
         Cycles(places).warnings(),
-        () if errors else runaway_recursion(places),
+        () if errors or source.awaits_precedence else runaway_recursion(places),
     )
     others = reading_faults(source, plugins or Plugins())
     return in_order([*source.written.notes, *once_a_place(found), *others], source.written.files)
@@ -53,12 +54,15 @@ def check_file(
     *,
     encoding: str | None = None,
     lexicon: FilePath | None = None,
+    start: str | None = None,
+    tokenizer: str | None = None,
     plugins: Plugins | None = None,
 ) -> Checked:
     """Load and check a grammar. Whatever `load` would raise comes back as diagnostics."""
     plugins = plugins or Plugins()
     try:
         grammar = load(path, format, encoding=encoding, lexicon=lexicon, plugins=plugins)
+        grammar = with_settings(grammar, start, tokenizer, plugins)
     except MeaninglessGrammarError as error:
         grammar = error.grammar
     except GrammarError as error:

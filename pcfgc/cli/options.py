@@ -15,6 +15,7 @@ from pcfgc.ir.grammar import Grammar
 from pcfgc.loading import load
 from pcfgc.parsing.auto import Auto
 from pcfgc.parsing.parser import Parser
+from pcfgc.parsing.settings import with_settings
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -61,6 +62,8 @@ class GrammarFile:
     encoding: str | None
     lexicon: str | None
     plugin_files: tuple[str, ...]
+    start: str | None = None
+    tokenizer: str | None = None
 
     @functools.cached_property
     def plugins(self) -> Plugins:
@@ -75,6 +78,7 @@ class GrammarFile:
             lexicon=self.lexicon,
             plugins=self.plugins,
         )
+        grammar = with_settings(grammar, self.start, self.tokenizer, self.plugins)
         warn_briefly(grammar)
         click.get_current_context().meta["grammar"] = grammar  # for --resume
         return grammar
@@ -89,6 +93,10 @@ grammar_options = gathered(
     ),
     click.option("--encoding", help="The encoding of the files read, if not evident."),
     click.option("--lexicon", metavar="FILE", help="The lexicon, for formats that keep it apart."),
+    click.option("--start", metavar="SYMBOL", help="Start from this symbol, not the grammar's."),
+    click.option(
+        "--tokenizer", metavar="NAME", help="Split text with this one, not the grammar's."
+    ),
     plugin_option,
 )
 

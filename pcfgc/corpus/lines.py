@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 
 from pcfgc.corpus.batch import PAUSE, Pause
 from pcfgc.support.diagnostics import PcfgcError
-from pcfgc.support.files import FilePath, composed, decode, detect_encoding, open_bytes
+from pcfgc.support.files import FilePath, composed, decode, detect_encoding, open_bytes, read_text
 
 LINE_CHARACTERS = 2**24
 
@@ -73,6 +73,14 @@ def line_of_argument(number: int, text: str, encoding: str | None) -> Line:
         with contextlib.suppress(PcfgcError, UnicodeError):
             text = decode(os.fsencode(text), "the line", encoding)
     return line_of(number, text, encoding)
+
+
+def line_of_file(number: int, path: FilePath, encoding: str | None) -> Line:
+    """A whole file, or standard input for `-`, as one sentence."""
+    try:
+        return Line(number, read_text(path, encoding))
+    except PcfgcError as error:
+        return Line(number, "", str(error))
 
 
 def count_lines(path: FilePath) -> int | None:

@@ -1,19 +1,21 @@
 """What each `%directive` other than `%import` does."""
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from attrs import evolve
 
 from pcfgc.dsl.parameters import Parameters
-from pcfgc.dsl.statements import Directive, Name, placed
+from pcfgc.dsl.statements import Directive, Name, placed, unquote
 from pcfgc.ir.builder import GrammarBuilder
 from pcfgc.ir.grammar import Grammar
-from pcfgc.ir.origins import Place, WeightMode
+from pcfgc.ir.origins import Associativity, Level, Place, WeightMode
 from pcfgc.ir.symbols import Kind
 from pcfgc.ir.unknown_words import with_fallback
-from pcfgc.support.diagnostics import GrammarError, PcfgcError
+from pcfgc.support.diagnostics import Diagnostic, GrammarError, PcfgcError
+from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.spelling import nearest
 
 _MODES: dict[str, WeightMode] = {"counts": "counts", "raw": "raw", "probabilities": "probabilities"}
@@ -34,6 +36,11 @@ _FORMS = {
     "label": _Form(2, math.inf, "%label NP NP^S NP^VP"),
     "hide": _Form(1, math.inf, "%hide Nominal"),
     "tokenizer": _Form(1, 1, "%tokenizer characters"),
+    "skip": _Form(0, math.inf, '%skip re"\\s+"'),
+    "priority": _Form(2, math.inf, '%priority 2 re"[0-9]+"'),
+    "left": _Form(1, math.inf, '%left "+" "-"'),
+    "right": _Form(1, math.inf, '%right "^"'),
+    "nonassoc": _Form(1, math.inf, '%nonassoc "<"'),
     "tagger": _Form(1, 1, "%tagger english"),
     "ignore-case": _Form(0, 0, "%ignore-case"),
     "unknown": _Form(0, 1, "%unknown 0.01"),
@@ -48,6 +55,9 @@ class Directives:
         self._restyled: list[tuple[Name, int, dict[str, Any]]] = []
         self.starts: dict[int, Name] = {}
         """The `%start` of each file that has one."""
+        self._hidden: set[str] = set()
+        self._operators: dict[tuple[Kind, str], Place] = {}
+        self._skipped: list[str] = []
         self.scales: dict[int, float] = {}
         self._unknown_words: tuple[Place, float | None] | None = None
 
@@ -56,6 +66,8 @@ class Directives:
         if name not in _FORMS:
             near = nearest(name, _FORMS)
             hint = f"did you mean %{near}?" if near else "a comment starts with #"
+            if name == "prec":
+                hint = "%prec stands at the end of an alternative, on the same line"
             self._builder.error("bad-directive", f"there is no directive %{name}", place, hint)
             return False
         form = _FORMS[name]
@@ -78,7 +90,7 @@ class Directives:
         action(placed(file, directive.at), *directive.arguments)
 
     def _start(self, place: Place, name: Name) -> None:
-        self.starts[place[0]] = name
+        self.starts[place[0]] = name._replace(kind=Kind.NONTERMINAL)
 
     def _weights(self, place: Place, mode: Name) -> None:
         if mode.text in _MODES:
@@ -101,9 +113,75 @@ class Directives:
 
     def _hide(self, place: Place, *names: Name) -> None:
         self._restyled += [(name, place[0], {"hidden": True}) for name in names]
+        self._hidden.update(name.text for name in names)
+
+    def hides(self, name: str) -> bool:
+        return name in self._hidden
 
     def _tokenizer(self, place: Place, name: Name) -> None:
         self._builder.reading = evolve(self._builder.reading, tokenizer=name.text)
+
+    def _skip(self, place: Place, *skipped: Name) -> None:
+        for name in self._terminals(skipped, place[0], "%skip"):
+            pattern = name.text if name.kind is Kind.PATTERN else re.escape(name.text)
+            try:
+                compile_pattern(pattern)
+            except ValueError as error:
+                self._builder.error("bad-pattern", str(error), placed(place[0], name.at))
+            self._skipped.append(pattern)
+        skip = tuple(dict.fromkeys(self._skipped))
+        self._builder.reading = evolve(self._builder.reading, skip=skip)
+
+    def _priority(self, place: Place, number: Name, *terminals: Name) -> None:
+        if not re.fullmatch("-?[0-9]{1,9}", number.text):
+            message = f"a priority is a whole number, not {number.text}"
+            self._builder.error("bad-directive", message, placed(place[0], number.at))
+            return
+        reading, names = self._builder.reading, self._terminals(terminals, place[0], "%priority")
+        added = [(name.kind, name.text, int(number.text)) for name in names]
+        self._builder.reading = evolve(reading, priorities=(*reading.priorities, *added))
+
+    def _terminals(self, names: Sequence[Name], file: int, directive: str) -> Iterator[Name]:
+        for name in names:
+            if name.kind is Kind.NONTERMINAL:
+                message = f"{directive} takes words and patterns, and {name.text} is neither"
+                hint = 'a word goes in quotes, and a pattern is written re"\\s+"'
+                self._builder.error("bad-directive", message, placed(file, name.at), hint)
+            else:
+                yield name
+
+    def _left(self, place: Place, *operators: Name) -> None:
+        self._level("left", operators, place[0])
+
+    def _right(self, place: Place, *operators: Name) -> None:
+        self._level("right", operators, place[0])
+
+    def _nonassoc(self, place: Place, *operators: Name) -> None:
+        self._level("nonassoc", operators, place[0])
+
+    def _level(self, associativity: Associativity, operators: Sequence[Name], file: int) -> None:
+        levels, members = self._builder.levels, []
+        for name in operators:
+            is_class = name.kind is Kind.NONTERMINAL and re.fullmatch("<.+>", name.text)
+            member = (Kind.CLASS, unquote(name.text)) if is_class else (name.kind, name.text)
+            if any(member in level.members for level in levels):
+                message, hint = f"{name.text} already has a precedence", "give one rule %prec"
+                self._builder.error("bad-precedence", message, placed(file, name.at), hint)
+            members.append(member)
+            self._operators[member] = placed(file, name.at)
+        levels.append(Level(associativity, tuple(members)))
+
+    def note_idle_operators(self, precs: set[tuple[Kind, str]]) -> None:
+        """A precedence for something that no rule has would be lost in silence."""
+        builder = self._builder
+        used = precs | {(s.kind, s.name) for s in builder.symbols if self._operators}
+        for (kind, name), place in self._operators.items():
+            if (kind, name) not in used:
+                hint = f'a word goes in quotes: "{name}"' if (Kind.WORD, name) in used else None
+                message, span = f"{name} has a precedence, but is in no rule", builder.span(place)
+                builder.diagnostics.append(
+                    Diagnostic("warning", "idle-precedence", message, span, hint)
+                )
 
     def _tagger(self, place: Place, name: Name) -> None:
         taggers = tuple(dict.fromkeys([*self._builder.reading.taggers, name.text]))

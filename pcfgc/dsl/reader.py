@@ -10,7 +10,7 @@ from pcfgc.dsl.directives import Directives
 from pcfgc.dsl.parameters import Parameters
 from pcfgc.dsl.plain import PlainLines
 from pcfgc.dsl.rules import RuleMaker
-from pcfgc.dsl.statements import Broken, Directive, Name, Statement, placed
+from pcfgc.dsl.statements import Alternative, Broken, Directive, Group, Name, Statement, placed
 from pcfgc.dsl.syntax import parse_lines
 from pcfgc.ir.builder import GrammarBuilder
 from pcfgc.ir.grammar import Grammar
@@ -22,6 +22,13 @@ from pcfgc.support.files import read_text
 def read_grammar(text: str, name: str, encoding: str | None = None) -> Grammar:
     """`name` is what diagnostics call the text, and what its imports are relative to."""
     return _Reader(encoding).read(text, name)
+
+
+def _as_group(alternative: Alternative) -> Alternative:
+    """The same alternative inside a group, where its name makes a node of its own."""
+    depth = max((item.depth for item in alternative.items), default=0)
+    group = Group([alternative._replace(weights=[])], alternative.at, depth)
+    return Alternative([group], alternative.weights, alternative.at)
 
 
 class _Reader:
@@ -48,6 +55,7 @@ class _Reader:
         self._files.clear()
         self._choose_start()
         self._directives.restyle_symbols()
+        self._directives.note_idle_operators(self._rules.precs)
         return self._directives.with_unknown_words(self._builder.finish())
 
     def _gather(self, text: str, name: str, importers: list[Path]) -> None:
@@ -119,6 +127,8 @@ class _Reader:
         else:
             self._first_lefts.setdefault(file, left)
             for alternative in statement.alternatives:
+                if alternative.names and self._directives.hides(left.text):
+                    alternative = _as_group(alternative)
                 self._rules.alternative(left, alternative, file)
 
     def _choose_start(self) -> None:

@@ -37,13 +37,14 @@ class Group(NamedTuple):
 
 
 class Repeat(NamedTuple):
-    """An item with `?`, `*` or `+`, and perhaps the chance of one more."""
+    """An item with `?`, `*` or `+`, and perhaps the chance of one more; or `~` and `counts`."""
 
     item: Name | Group
     quantifier: str
     chance: Number | None
     at: Location
     depth: int
+    counts: tuple[int, int] = (0, 0)
 
 
 Item = Name | Group | Repeat
@@ -55,6 +56,10 @@ class Alternative(NamedTuple):
     items: list[Item]
     weights: list[Number]
     at: Location
+    names: tuple[Name, ...] = ()
+    """Each `@name`, without its `@`. More than one is an error, as with weights."""
+    precs: tuple[Name, ...] = ()
+    """What follows each `%prec`."""
 
 
 class Statement(NamedTuple):
@@ -66,6 +71,8 @@ class Statement(NamedTuple):
 
 
 class Directive(NamedTuple):
+    """An argument in quotes is of the kind WORD, and `re"..."` of the kind PATTERN."""
+
     name: str
     arguments: list[Name]
     at: Location

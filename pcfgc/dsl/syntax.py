@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pcfgc.dsl.statements import (
     Alternative,
     Broken,
     Directive,
     Group,
+    Item,
     Line,
     Location,
     Name,
@@ -29,6 +31,11 @@ if TYPE_CHECKING:
 
 MOST_SYNTAX_ERRORS = 100
 _PLAIN_DIRECTIVE = re.compile(r"%[a-z-]+(?: +[\w.-]+)*")
+_NO_PARENTHESIS = re.compile(
+    r"""(?x) (?<![\w'$^<>/-])'(?:[^'\\]|\\.)*+' | "(?:[^"\\]|\\.)*+" | `(?:[^`\\]|\\.)*+`
+    | (?<![\w'$^<>/-])<(?:[^\s>\\]|\\.)++> | \#.*"""
+)
+_STARTS_A_STATEMENT = re.compile(r"^\s*%(?!prec\b)|->|→|::=")
 
 
 def parse_lines(file: SourceFile, numbers: Sequence[int]) -> Iterator[Line]:
@@ -46,13 +53,31 @@ def parse_lines(file: SourceFile, numbers: Sequence[int]) -> Iterator[Line]:
 
 
 def _joined(file: SourceFile, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
-    """The lines, with each that follows a backslash joined to the one before."""
-    held: list[str] = []
-    for number, following in zip(numbers, [*numbers[1:], 0], strict=False):
-        held.append(file.span(number).text)
-        if following != number + 1 or not held[-1].rstrip().endswith("\\"):
-            yield number + 1 - len(held), "\n".join(held)
-            held = []
+    """The lines, joined where one ends in a backslash or inside a group that is closed later."""
+    lines = [file.span(number).text for number in numbers]
+    code = [_NO_PARENTHESIS.sub(" ", line) for line in lines]
+    ends = _group_ends(code)
+    first = 0
+    for place, (number, following) in enumerate(zip(numbers, [*numbers[1:], 0], strict=False)):
+        goes_on = following == number + 1 and lines[place].rstrip().endswith("\\")
+        if not goes_on and ends[place] == place:
+            span = range(numbers[first], number + 1)
+            yield span[0], "\n".join([file.span(line).text for line in span])
+            first = place + 1
+
+
+def _group_ends(code: list[str]) -> list[int]:
+    """For each line, the last one that a group open at its end runs on to, or itself."""
+    ends, opened, is_directive = list(range(len(code))), list[int](), False
+    for place, line in enumerate(code):
+        if start := _STARTS_A_STATEMENT.search(line):
+            opened, is_directive = [], "%" in start[0]
+        for parenthesis in () if is_directive else re.findall(r"[()]", line):
+            if parenthesis == "(":
+                opened.append(place)
+            elif opened:
+                ends[opened.pop()] = place
+    return list(accumulate(ends, max))
 
 
 def _parse(text: str, number: int, file: SourceFile) -> list[Line]:
@@ -100,6 +125,23 @@ def _located(alternative: Alternative, mark: Location) -> Alternative:
     return alternative if alternative.at[0] else alternative._replace(at=mark)
 
 
+class _Tag(NamedTuple):
+    name: Name
+    at: Location
+
+
+class _Prec(NamedTuple):
+    name: Name
+    at: Location
+
+
+def _argument(token: "Token") -> Name:
+    if token.type == "PATTERN":
+        return Name(token[3:-1], Kind.PATTERN, (), _at(token))
+    text = str(token) if token.type == "ARGUMENT" else unquote(token)
+    return Name(text, Kind.__members__.get(token.type, Kind.NONTERMINAL), (), _at(token))
+
+
 class _Statements:
     """A method for each rule of pcfg.lark, which Lark calls with the rule's children."""
 
@@ -118,11 +160,7 @@ class _Statements:
 
     def directive(self, children: list["Token"]) -> Directive:
         name, *tokens = children
-        texts = [str(token) if token.type == "ARGUMENT" else unquote(token) for token in tokens]
-        arguments = [
-            Name(text, Kind.NONTERMINAL, (), _at(token))
-            for text, token in zip(texts, tokens, strict=True)
-        ]
+        arguments = list(map(_argument, tokens))
         return Directive(name[1:].strip(), arguments, _through(_at(name), _at(children[-1])))
 
     def alternatives(self, children: list[Any]) -> list[Alternative]:
@@ -130,12 +168,19 @@ class _Statements:
         return [children[0], *(_located(alternative, _at(bar)) for bar, alternative in later)]
 
     def alternative(self, children: list[Any]) -> Alternative:
-        items: list[Any] = []
-        weights: list[Any] = []
-        for child in children:
-            (weights if isinstance(child, Number) else items).append(child)
+        items = [child for child in children if isinstance(child, Item)]
+        weights = [child for child in children if isinstance(child, Number)]
+        names = tuple([child.name for child in children if isinstance(child, _Tag)])
+        precs = tuple([child.name for child in children if isinstance(child, _Prec)])
         at = _through(children[0].at, children[-1].at) if children else (0, 0, 0)
-        return Alternative(items, weights, at)
+        return Alternative(items, weights, at, names, precs)
+
+    def tag(self, children: list["Token"]) -> _Tag:
+        text, at = children[0][1:], _at(children[0])
+        return _Tag(Name(unquote(text) if text[0] == "`" else text, Kind.NONTERMINAL, (), at), at)
+
+    def prec(self, children: list[Any]) -> _Prec:
+        return _Prec(children[1], _through(_at(children[0]), children[1].at))
 
     def weight(self, children: list["Token"]) -> Number:
         return Number(children[0][1:-1], _at(children[0]))
@@ -145,6 +190,12 @@ class _Statements:
         number = Number(chance[1:], _at(chance)) if chance else None
         at = _through(item.at, _at(chance or quantifier))
         return Repeat(item, str(quantifier), number, at, item.depth)
+
+    def counted(self, children: list[Any]) -> Repeat:
+        item, count = children
+        counts = [int(digits.lstrip("0")[:30] or 0) for digits in re.findall("[0-9]+", count)]
+        at = _through(item.at, _at(count))
+        return Repeat(item, "~", None, at, item.depth, (counts[0], counts[-1]))
 
     def group(self, children: list[Any]) -> Group:
         opening, (first, *others), closing = children
@@ -163,7 +214,4 @@ class _Statements:
         return Name(text, Kind.NONTERMINAL, arguments, _through(_at(name), _at(parameters or name)))
 
     def terminal(self, children: list["Token"]) -> Name:
-        (token,) = children
-        if token.type == "PATTERN":
-            return Name(token[3:-1], Kind.PATTERN, (), _at(token))
-        return Name(unquote(token), Kind[token.type], (), _at(token))
+        return _argument(children[0])

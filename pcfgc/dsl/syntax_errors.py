@@ -21,6 +21,9 @@ _ON_THE_RIGHT = [
     (r"--?>|→|::=", "syntax", "a second arrow in one rule", "start each rule on its own line"),
     (r"(?<=[?*+])[?*+]", "syntax", "a repetition is repeated", "put it in a group: (A+){0}"),
     (r"[?*+]", "syntax", "{0} follows nothing that it could repeat", 'as a word, write "{0}"'),
+    (r"~(?=\s*\d)", "syntax", "a count follows nothing that it could repeat", "write (A+)~3"),
+    (r"~", "syntax", "~ needs a count", 'as in A~4 or A~2..5; as a word, write "~"'),
+    (r"@", "syntax", "@ needs a name", 'as in E "+" E @add; as a word, write "@"'),
     (r"\\", "syntax", "a backslash continues a rule only from the end of a line", None),
     (r":[0-9.]\S*", "syntax", "a chance must follow ?, * or +", "a weight looks like [0.5]"),
     (r"\{.*?\}", "syntax", "parameters must follow a name", "for example: NP{{num}}"),
@@ -56,6 +59,8 @@ def describe(place: Span, expected: Container[str]) -> Diagnostic:
             return said("missing-arrow", "expected -> after the left side", hint)
         if not re.match(r"`[^`]*$", text[start:]):
             return said("missing-left-side", "this line does not start with a symbol's name", hint)
+    if "OPEN" not in expected and "CLASS" in expected:
+        return said("syntax", "%prec needs a word or a name", "for example: %prec negative")
     for pattern, code, message, advice in _ON_THE_RIGHT:
         if match := re.compile(pattern).match(text, start):
             found = match[0]

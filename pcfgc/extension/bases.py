@@ -66,6 +66,9 @@ class Format(Component):
     stores_stages: ClassVar[bool] = False
     """True if it keeps a grammar's source, passes and model, and not just its last rules."""
 
+    states_precedence: ClassVar[bool] = False
+    """Whether `write` can say `%left` and the like. If not, it gets them already applied."""
+
     def likeness(self, source: Source) -> float:
         """From 0 to 1, how much the content looks like this format."""
         return 0.0
@@ -85,6 +88,14 @@ class Tokenizer(Component):
     def tokenize(self, text: str) -> list[str]:
         """The tokens of one line."""
         raise NotImplementedError
+
+    def prepare(self, grammar: Grammar) -> "Tokenizer":
+        """The tokenizer to use for this grammar, if it depends on the grammar's words."""
+        return self
+
+    def join(self, tokens: Sequence[str]) -> str:
+        """Text that splits into these tokens again."""
+        return " ".join(tokens)
 
 
 class Tag(NamedTuple):

@@ -34,6 +34,9 @@ class OutputFormat(Component):
     shows_charts: ClassVar[bool] = False
     """Whether `--chart` and `--trace` can be shown."""
 
+    nests: ClassVar[bool] = False
+    """Whether it can give trees as objects, for `--nested`."""
+
     streams: ClassVar[bool] = True
     """False if nothing can be written until `finish` has seen all the records."""
 

@@ -81,6 +81,13 @@ class Lattice:
             [text for lattice in lattices for text in lattice.texts],
         )
 
+    def gaps(self) -> list[int]:
+        """The positions of the tokens that no arc covers."""
+        opened, closed = (
+            np.bincount(at, minlength=self.length + 1) for at in (self.starts, self.ends)
+        )
+        return list(np.flatnonzero(np.cumsum(opened - closed)[:-1] == 0).tolist())
+
     @cached_property
     def arcs(self) -> list[Arc]:
         """Every arc as an object."""

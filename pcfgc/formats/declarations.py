@@ -41,7 +41,7 @@ class Pcfg(Format):
     """pcfgc's own language, which covers NLTK's .cfg and .pcfg files."""
 
     extensions = (".pcfg", ".cfg")
-    is_default = True
+    is_default = states_precedence = True
 
     def likeness(self, source: Source) -> float:
         sample = sample_of(source.text)
@@ -137,6 +137,6 @@ class Lark(Format):
         return 0.95 * bool("start" in (head := source.text[:_HEAD]) and _LARK_START.search(head))
 
     def read(self, source: Source) -> Grammar:
-        from pcfgc.formats.lark import read_lark
+        from pcfgc.formats.lark.reader import read_lark
 
         return read_lark(source)

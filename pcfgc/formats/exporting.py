@@ -55,7 +55,8 @@ def by_left_side(grammar: Grammar) -> dict[int, Alternatives]:
 
 
 def require_plain_words(grammar: Grammar, format: str) -> None:
-    if grammar.reading != Reading():
+    # A Lark grammar has a lexer without asking for one, and its words are tokens in any format.
+    if grammar.reading != Reading() and grammar.written.format != "lark":
         raise inexpressible(format, "%tokenizer, %tagger or %ignore-case")
     for index in distinct(grammar.rhs[grammar.kinds[grammar.rhs] > Kind.WORD]).tolist():
         symbol = grammar.symbols[index]

@@ -80,6 +80,8 @@ def write_json(grammar: Grammar) -> str:
         body = ",\n    ".join(lines)
         members.append(f"{_dump(symbols[lhs].name)}: {opening}\n    {body}\n  {closing}")
     members += [f'"{key}": {_dump(value)}' for key, value in _settings(grammar, rules) if value]
+    if grammar.reading.skip != Reading().skip:
+        members.append(f'"%skip": {_dump(grammar.reading.skip)}')
     return "{\n  " + ",\n  ".join(members) + "\n}\n"
 
 
@@ -95,5 +97,6 @@ def _settings(grammar: Grammar, rules: dict[int, Any]) -> Iterator[tuple[str, An
     yield "%tokenizer", reading.tokenizer != Reading().tokenizer and reading.tokenizer
     yield "%taggers", reading.taggers
     yield "%ignore-case", reading.ignore_case
+    yield "%priorities", [[{kind.name.lower(): name}, n] for kind, name, n in reading.priorities]
     yield "%hide", [symbol.name for symbol in symbols if symbol.hidden]
     yield "%labels", {s.name: s.label for s in symbols if s.label != s.name}

@@ -1,5 +1,6 @@
 """Grammars as Python or JSON data: a mapping from each symbol to its alternatives."""
 
+import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Number
@@ -16,6 +17,7 @@ from pcfgc.plugin import (
     PcfgcError,
     Place,
     WeightMode,
+    compile_pattern,
     composed,
     require_meaning,
 )
@@ -30,6 +32,8 @@ SETTINGS = {
     "%tokenizer": "a name",
     "%taggers": "a list of names",
     "%ignore-case": "true or false",
+    "%skip": "a list of patterns",
+    "%priorities": 'a list such as [[{"pattern": "[0-9]+"}, 2]]',
     "%hide": "a list of names",
     "%labels": "a mapping from names to labels",
 }
@@ -124,6 +128,21 @@ class MappingReader:
             builder.reading = evolve(builder.reading, taggers=taggers)
         elif key == "%ignore-case" and isinstance(value, bool):
             builder.reading = evolve(builder.reading, ignore_case=value)
+        elif key == "%skip":
+            skip = tuple(map(_name, _listed(value, SETTINGS[key])))
+            for pattern in skip:
+                try:
+                    compile_pattern(pattern)
+                except ValueError as error:
+                    builder.error("bad-pattern", str(error), place)
+            builder.reading = evolve(builder.reading, skip=skip)
+        elif key == "%priorities":
+            pairs = [_listed(pair, SETTINGS[key]) for pair in _listed(value, SETTINGS[key])]
+            if not all(len(p) == 2 and re.fullmatch("-?[0-9]{1,9}", str(p[1])) for p in pairs):
+                raise _expected(SETTINGS[key], value)
+            ranked = [(builder.symbols[self._item(item, place)], int(n)) for item, n in pairs]
+            priorities = tuple((symbol.kind, symbol.name, n) for symbol, n in ranked)
+            builder.reading = evolve(builder.reading, priorities=priorities)
         elif key == "%hide":
             for name in _listed(value, SETTINGS[key]):
                 self._restyle(name, place, hidden=True)

@@ -24,7 +24,7 @@ from pcfgc.arrays import (
 )
 from pcfgc.ir.diagnostic_order import in_order
 from pcfgc.ir.grammar import Grammar, Reading
-from pcfgc.ir.origins import NOWHERE, Place, SourceFile, WeightMode, Written
+from pcfgc.ir.origins import NOWHERE, Level, Mark, Place, SourceFile, WeightMode, Written
 from pcfgc.ir.repeats import first_equal_rows
 from pcfgc.ir.symbols import Kind, Symbol, fresh_name
 from pcfgc.support.bulk import records
@@ -46,6 +46,8 @@ class GrammarBuilder:
         """The first rule's left side, if not set."""
         self.scale = 0.0
         self.reading = Reading()
+        self.levels: list[Level] = []
+        """The precedences, loosest first."""
         self.diagnostics: list[Diagnostic] = []
         self._generated: list[int] = []
         self._symbol_places = array("q")
@@ -53,6 +55,7 @@ class GrammarBuilder:
         self._rows, self._bounds = array("q"), array("q", [0])
         self._weights, self._places = array("d"), array("q")
         self._shares: dict[int, float] = {}
+        self._marks: dict[int, Mark] = {}
         self._weights_read: dict[str, float] = {}
 
     @cached_property
@@ -127,10 +130,13 @@ class GrammarBuilder:
         weight: float | None = None,
         place: Place = NOWHERE,
         share: float = 1.0,
+        mark: Mark | None = None,
     ) -> None:
         """Add a rule with a log weight, or with none. It is `share` of one written alternative."""
         if share != 1.0:
             self._shares[len(self._weights)] = share
+        if mark:
+            self._marks[len(self._weights)] = mark
         self._rows.append(lhs)
         self._rows.extend(rhs)
         self._bounds.append(len(self._rows))
@@ -167,6 +173,8 @@ class GrammarBuilder:
             weights, places = log_sum_by(firsts, weights, len(firsts))[kept], places[kept]
             bounds, taken = take_rows(bounds, kept)
             rows = rows[taken]
+        numbers = kept.searchsorted(firsts[list(self._marks)]).tolist()
+        marks = dict(reversed(list(zip(numbers, self._marks.values(), strict=True))))
         origin = Written(
             weights,
             places,
@@ -175,6 +183,8 @@ class GrammarBuilder:
             "raw" if "raw" in self.modes.values() else self._mode(0),
             self.format,
             tuple(dict.fromkeys(self.diagnostics)),
+            marks,
+            tuple(self.levels),
         )
         return Grammar(
             tuple(self.symbols),

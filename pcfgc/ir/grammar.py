@@ -27,6 +27,10 @@ class Reading:
     tokenizer: str = "whitespace"
     taggers: tuple[str, ...] = ()
     ignore_case: bool = False
+    skip: tuple[str, ...] = (r"\s+",)
+    """The patterns that a lexer drops between tokens."""
+    priorities: tuple[tuple[Kind, str, int], ...] = ()
+    """The terminals that a lexer prefers, each by kind and name, with its priority."""
 
 
 @frozen(eq=False, repr=False)
@@ -163,11 +167,25 @@ class Grammar:
 
     @property
     def meant(self) -> "Grammar":
-        """The stage that answers are about: the source, unless a pass changed weights."""
+        """The stage that answers are about: the source, unless a pass changed weights.
+
+        A source that declares precedences means only the trees that respect them.
+        """
         stage = self
         while isinstance(stage.origin, Derived) and stage.origin.keeps_weights:
             stage = stage.origin.parent
-        return stage
+        return stage._with_precedence if stage.awaits_precedence else stage
+
+    @property
+    def awaits_precedence(self) -> bool:
+        """Whether it has precedences that no rewrite has applied. Compiling applies them first."""
+        return isinstance(self.origin, Written) and bool(self.origin.levels)
+
+    @cached_property
+    def _with_precedence(self) -> "Grammar":
+        from pcfgc.ir.precedence import with_precedence
+
+        return with_precedence(self)
 
     @property
     def written(self) -> Written:
@@ -252,7 +270,7 @@ class Grammar:
         """As an `nltk.PCFG`."""
         from pcfgc.formats.nltk_objects import grammar_to_nltk
 
-        return grammar_to_nltk(self)
+        return grammar_to_nltk(self.meant if self.awaits_precedence else self)
 
     def _repr_html_(self) -> str:
         from pcfgc.render.notebook import grammar_html

@@ -1,14 +1,16 @@
 """Where a grammar's rules came from: a source text, or a pass over another grammar."""
 
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from pcfgc.arrays import Floats, Ints
 from pcfgc.hypergraph import Count
 from pcfgc.ir.recipes import Ranked, Recipes
+from pcfgc.ir.symbols import Kind
 from pcfgc.support.diagnostics import Diagnostic, Span
 
 if TYPE_CHECKING:
@@ -23,6 +25,22 @@ Place = tuple[int, int, int, int]
 
 NOWHERE: Place = (0, 0, 0, 0)
 """The place of something that stands in no file."""
+
+Associativity = Literal["left", "right", "nonassoc"]
+
+
+class Level(NamedTuple):
+    """Operators that bind equally tightly, by kind and name. A name need not be a symbol's."""
+
+    associativity: Associativity
+    members: tuple[tuple[Kind, str], ...]
+
+
+class Mark(NamedTuple):
+    """A rule's `@name`, and the number of the `Level` that its `%prec` names."""
+
+    name: str | None = None
+    level: int | None = None
 
 
 @frozen(eq=False)
@@ -54,6 +72,10 @@ class Written:
     format: str = ""
     notes: tuple[Diagnostic, ...] = ()
     """Warnings about things that only the reader saw, such as repeated rules."""
+    marks: Mapping[int, Mark] = field(factory=dict)
+    """By rule, for those that have one."""
+    levels: tuple[Level, ...] = ()
+    """The precedences, loosest first."""
 
     def rule_span(self, rule: int) -> Span | None:
         """Where the rule is written."""

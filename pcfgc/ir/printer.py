@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 import numpy as np
 import regex
 
 from pcfgc.arrays import Ints
 from pcfgc.ir.grammar import Grammar, Reading
+from pcfgc.ir.origins import Mark, Written
 from pcfgc.ir.symbols import Kind, Rule, Symbol
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.support.weight_text import write_weight
@@ -70,6 +72,12 @@ def _settings(grammar: Grammar) -> Iterator[str]:
     yield from (f"%tagger {write_name(tagger)}" for tagger in grammar.reading.taggers)
     if grammar.reading.ignore_case:
         yield "%ignore-case"
+    if (skip := grammar.reading.skip) != Reading().skip:
+        yield " ".join(["%skip", *(write_symbol(Symbol(text, Kind.PATTERN)) for text in skip)])
+    for kind, name, priority in grammar.reading.priorities:
+        yield f"%priority {priority} {write_symbol(Symbol(name, kind))}"
+    for associativity, members in grammar.written.levels if grammar.awaits_precedence else ():
+        yield " ".join([f"%{associativity}", *(write_symbol(Symbol(n, k)) for k, n in members)])
 
 
 def _ranks(grammar: Grammar) -> Ints:
@@ -86,10 +94,36 @@ def _rules(grammar: Grammar, rank: Ints) -> Iterator[str]:
     texts = {weight: write_weight(weight) for weight in set(weights)}
     lhs, bounds = grammar.lhs.tolist(), grammar.offsets.tolist()
     spelt = [names[symbol] for symbol in grammar.rhs.tolist()]
+    marks = {rule: _write_mark(mark, grammar) for rule, mark in _marks(grammar).items()}
     for rule in np.argsort(rank[grammar.lhs], kind="stable").tolist():
         if weights[rule] < math.inf:  # only a rule that no sentence uses can be infinite
             rhs = " ".join(spelt[bounds[rule] : bounds[rule + 1]]) or "ε"
-            yield f"{names[lhs[rule]]} -> {rhs} [{texts[weights[rule]]}]"
+            yield f"{names[lhs[rule]]} -> {rhs} [{texts[weights[rule]]}]{marks.get(rule, '')}"
+
+
+def _marks(grammar: Grammar) -> Mapping[int, Mark]:
+    """A compiled rule keeps the name of the rule that all its recipes end in."""
+    if isinstance(grammar.origin, Written):
+        return grammar.origin.marks
+    if not (older := _marks(grammar.origin.parent)):
+        return {}
+    recipes, names = grammar.origin.recipes, defaultdict(set)
+    parts = recipes.parts.tolist()
+    for head, (low, high) in zip(recipes.heads.tolist(), pairwise(recipes.offsets), strict=True):
+        if head < len(grammar) and not grammar.symbols[grammar.lhs[head]].hidden:
+            names[head].add(older.get(parts[high - 1], Mark()).name if high > low else None)
+    return {rule: Mark(own.pop()) for rule, own in names.items() if len(own) == 1 and own != {None}}
+
+
+def _write_mark(mark: Mark, grammar: Grammar) -> str:
+    text = ""
+    if mark.name:
+        is_bare = regex.fullmatch(r"\w[\w-]*", mark.name)
+        text += " @" + (mark.name if is_bare else _quote(mark.name, "`", "`"))
+    if mark.level is not None:
+        kind, name = grammar.written.levels[mark.level].members[0]
+        text += f" %prec {write_symbol(Symbol(name, kind))}"
+    return text
 
 
 def _labels(grammar: Grammar, rank: Ints) -> Iterator[str]:

@@ -22,6 +22,7 @@ from pcfgc.lm.prefix.tables import Tape
 from pcfgc.lm.prefix.workspace import Engine, Workspace
 from pcfgc.lm.sampling.draws import split
 from pcfgc.parsing.queries.failures import describe_failure
+from pcfgc.trees.places import TypedText
 
 _MOST_BYTES_KEPT = 2**28
 
@@ -90,8 +91,9 @@ class LanguageModel:
 
     def score(self, sentence: str | Iterable[str]) -> Scores:
         """A sentence is a list of tokens, or text for the grammar's tokenizer."""
-        tokens = self.scanner.tokens(sentence)
-        tape = self.scanner.tape(tokens)
+        scan = self.scanner.scan(sentence)
+        tokens = scan.tokens if scan else self.scanner.tokens(sentence)
+        tape = self.scanner.tape(tokens, scan)
         logprobs, ends = tape.logprobs, tape.ends
         try:
             borrowed = self._spare.pop()
@@ -105,8 +107,9 @@ class LanguageModel:
         if inside == -math.inf:
             could_end = (ends[read - 1] if read else self._empty) > -math.inf
             is_unknown = read < len(tokens) and tape.first[read] == tape.first[read + 1]
-            unknown = self.scanner.unread(tokens) if is_unknown else None
-            error = unknown or self._failure(space, tokens, read, could_end)
+            unknown = self.scanner.unread(tokens) if is_unknown and not scan else None
+            typed = TypedText(tokens, str(sentence), scan.offsets) if scan else TypedText(tokens)
+            error = unknown or self._failure(space, typed, read, could_end)
         if borrowed.size <= _MOST_BYTES_KEPT:
             borrowed.clear()
             self._spare.append(borrowed)
@@ -127,9 +130,9 @@ class LanguageModel:
         names = list(map(self._spelling, tape.terminals[tape.fits].tolist()))
         return split(names, offsets_of(tape.fits)[tape.first])
 
-    def _failure(self, space: Workspace, tokens: list[str], read: int, could_end: bool) -> str:
+    def _failure(self, space: Workspace, typed: TypedText, read: int, could_end: bool) -> str:
         logprobs = space.next_terminals()
         expected = np.flatnonzero(logprobs > -np.inf)
         expected = expected[np.argsort(-logprobs[expected], kind="stable")]
         failure = Failure(read, expected.tolist(), could_end)
-        return describe_failure(failure, tokens, self._binary.grammar)
+        return describe_failure(failure, typed, self._binary.grammar, 1 if typed.given else None)

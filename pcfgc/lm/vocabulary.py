@@ -6,6 +6,7 @@ import numpy as np
 from attrs import evolve
 
 from pcfgc.extension.bases import Tokenizer
+from pcfgc.extension.lexer import Lexer
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.printer import write_symbol
 from pcfgc.ir.symbols import Kind, Symbol, fresh_name
@@ -29,6 +30,8 @@ def text_of(terminal: Symbol) -> str:
 
 
 def find_phrases(grammar: Grammar, tokenizer: Tokenizer) -> dict[int, list[str]]:
+    if isinstance(tokenizer, Lexer):  # which takes each word whole
+        return {}
     return {
         terminal: pieces
         for word, terminal in grammar.names(Kind.WORD).items()
@@ -50,6 +53,6 @@ def spelled_out(grammar: Grammar, phrases: dict[int, list[str]]) -> Grammar:
     written = grammar.written
     if grammar is not grammar.source:
         places = np.zeros((len(grammar), 4), np.int64)
-        written = evolve(written, weights=grammar.weights, rule_places=places)
+        written = evolve(written, weights=grammar.weights, rule_places=places, marks={}, levels=())
     rules = [(phrase, [words[piece] for piece in phrases[phrase]], 0.0) for phrase in phrases]
     return evolve(grammar, symbols=tuple(symbols), origin=written).extended((), rules)

@@ -15,14 +15,13 @@ from pcfgc.extension.registry import Plugins
 from pcfgc.extension.shortcuts import Batching, Best
 from pcfgc.forest.lattice import Lattice
 from pcfgc.ir.grammar import Grammar
-from pcfgc.ir.origins import Derived
 from pcfgc.ir.validity.errors import require_meaning
 from pcfgc.parsing.auto import Auto
 from pcfgc.parsing.finite_mass import with_finite_mass
 from pcfgc.parsing.queries.kbest import Derivations
 from pcfgc.parsing.queries.tree_builder import TreeMaker
 from pcfgc.parsing.scanner import Scanner, with_given_tags
-from pcfgc.pipeline import CHART_NEEDS, Passes, compile, resolve_passes, supply
+from pcfgc.pipeline import CHART_NEEDS, Passes, compile, resolve_passes, reweighting_passes, supply
 from pcfgc.support.diagnostics import PcfgcError, PluginError
 from pcfgc.support.memory import memory_budget
 
@@ -114,6 +113,17 @@ class Engine:
     def _prepared(self) -> Any:
         return self.backend.prepare(self.compiled)
 
+    def scanner_for(self, tokenizer: str) -> Scanner:
+        """The scanner that it would have with another tokenizer."""
+        if tokenizer not in self._scanners:
+            reading = evolve(self.grammar.reading, tokenizer=tokenizer)
+            self._scanners[tokenizer] = Scanner(evolve(self.grammar, reading=reading), self.plugins)
+        return self._scanners[tokenizer]
+
+    @cached_property
+    def _scanners(self) -> dict[str, Scanner]:
+        return {}
+
     @cached_property
     def derivations(self) -> Derivations:
         return Derivations(self.compiled)
@@ -155,16 +165,7 @@ class Engine:
 
     @property
     def _reweighting(self) -> list[str | Pass]:
-        """The passes that the answers depend on: all up to the last that changes weights."""
-        steps: list[tuple[str | Pass, bool]] = [
-            (stage.origin.step or stage.origin.made_by, stage.origin.keeps_weights)
-            for stage in self.grammar.stages
-            if isinstance(stage.origin, Derived)
-        ]
-        steps += [(step, step.keeps_weights) for step in self.passes]
-        while steps and steps[-1][1]:
-            steps.pop()
-        return [step for step, _ in steps if step]
+        return reweighting_passes(self.grammar, self.passes)
 
     def _recompiled(self, source: Grammar) -> "Engine":
         """For a changed source. The passes that keep weights could only fail on it."""

@@ -17,6 +17,7 @@ from pcfgc.parsing.engine import Engine
 from pcfgc.parsing.queries.batched import best_in_batches
 from pcfgc.parsing.result import Result
 from pcfgc.parsing.sentence import Sentence, Text
+from pcfgc.parsing.settings import with_settings
 from pcfgc.pipeline import Passes
 from pcfgc.support.diagnostics import PcfgcError
 
@@ -26,7 +27,7 @@ class Parser:
 
     `passes` run first; then the pipeline supplies whatever else the backend needs. `options` go to
     the backend. `memory_limit` is in bytes, for one sentence's chart; by default it follows the
-    machine's memory.
+    machine's memory. `start` and `tokenizer` take the place of those that the grammar names.
     """
 
     def __init__(
@@ -35,6 +36,8 @@ class Parser:
         backend: str | Backend | type[Backend] = Auto.name,
         passes: Passes = (),
         *,
+        start: str | None = None,
+        tokenizer: str | None = None,
         plugins: Plugins | None = None,
         memory_limit: int | None = None,
         **options: Any,
@@ -42,6 +45,7 @@ class Parser:
         if not isinstance(grammar, Grammar):
             raise TypeError("expected a Grammar: call pcfgc.load or pcfgc.loads first")
         plugins = plugins or Plugins()
+        grammar = with_settings(grammar, start, tokenizer, plugins)
         chosen = _resolve_backend(backend, options, plugins)
         if grammar.model:
             if passes or not isinstance(chosen, Auto):

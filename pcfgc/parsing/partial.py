@@ -21,6 +21,7 @@ from pcfgc.ir.symbols import Kind, Symbol
 from pcfgc.parsing.auto import Auto
 from pcfgc.parsing.engine import Engine
 from pcfgc.parsing.queries.kbest import Derivations
+from pcfgc.parsing.queries.parses import arc_extents
 from pcfgc.parsing.result import Result, sentence_of
 from pcfgc.parsing.sentence import Sentence
 from pcfgc.parsing.weight_bounds import largest, swing
@@ -94,10 +95,12 @@ class _Glue:
         parts = (part[(part < rules) | (part >= LEAF)] for part in np.split(string, between))
         strings = [self._in_source(part) for part in parts if len(part)]
         ends = np.cumsum([0, *map(len, strings)])
+        extent_of = arc_extents(lattice, [sentence.typed])
         pieces = sentence.engine.tree_maker.trees(
-            np.concatenate(strings), ends, lattice.terminals, lattice.texts
+            np.concatenate(strings), ends, lattice.terminals, lattice.texts, extent_of
         )
-        return Partial(Tree(ROOT_LABEL, tuple(pieces)), float(logprob))
+        leaves = map(extent_of, (string[is_leaf] - LEAF).tolist())
+        return Partial(Tree(ROOT_LABEL, tuple(pieces)).located(leaves), float(logprob))
 
     def _in_source(self, string: Ints) -> Ints:
         """The best source derivation that this one stands for, through a forest of just that."""

@@ -135,7 +135,9 @@ class Result:
         from pcfgc.parsing.queries.mbr import decode_mbr
 
         if hasattr(self.chart, "decode"):
-            parses = ranked_parses(self._sentence.engine, self.chart.decode(), 1)
+            parses = ranked_parses(
+                self._sentence.engine, self.chart.decode(), 1, self._sentence.typed
+            )
             return next((parse.tree for parse in parses), None)
         return decode_mbr(self._sentence, lambda: self.k_best(1), penalty)
 
@@ -152,15 +154,9 @@ class Result:
             return None
         if isinstance(self._best, LimitError):
             return str(self._best)
-        sentence, engine = self._sentence, self._sentence.engine
-        if unread := engine.scanner.unread(sentence.given, sentence.lattice):
-            return unread
-        from pcfgc.parsing.queries.failures import describe_failure
+        from pcfgc.parsing.queries.failures import explain_failure
 
-        try:
-            return describe_failure(self.failure, self.tokens, engine.compiled)
-        except LimitError:
-            return describe_failure(None, self.tokens, engine.compiled)
+        return explain_failure(self._sentence, lambda: self.failure)
 
 
 def sentence_of(result: Result) -> Sentence:

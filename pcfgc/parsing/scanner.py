@@ -2,12 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple, TypeGuard
 
 from pcfgc import limits
+from pcfgc.extension.lexer import Lexer, Scan
 from pcfgc.extension.registry import Plugins
 from pcfgc.forest.lattice import Arc, Lattice
 from pcfgc.ir.grammar import Grammar
@@ -60,7 +61,8 @@ class Scanner:
 
     def __init__(self, grammar: Grammar, plugins: Plugins | None = None) -> None:
         plugins, reading = plugins or Plugins(), grammar.reading
-        self.tokenizer = plugins.tokenizers.create(reading.tokenizer)
+        self.tokenizer = plugins.tokenizers.create(reading.tokenizer).prepare(grammar)
+        self.lexer = self.tokenizer if isinstance(self.tokenizer, Lexer) else None
         self.taggers = [plugins.taggers.create(name) for name in reading.taggers]
         self._tag_functions = [tagger.prepare(grammar) for tagger in self.taggers]
         self._ignore_case = reading.ignore_case
@@ -72,34 +74,45 @@ class Scanner:
         ]
         # A word that the tokenizer would split also matches its pieces in a row.
         self._phrases: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
+        split = str.split if self.lexer else self.tokenizer.tokenize
         for word, terminal in self._words.items():
-            if len(pieces := self.tokenizer.tokenize(word)) > 1:
+            if len(pieces := split(word)) > 1:
                 folded = list(map(self._fold, pieces))
                 self._phrases[folded[0]].append((folded, terminal))
         self.is_plain = not (self._patterns or self.taggers or self._phrases or self._ignore_case)
         """Whether a word is just itself, whatever stands beside it."""
-        self._joiner = "" if len(self.tokenizer.tokenize("ab")) > 1 else " "
+        self._joiner = "" if len(split("ab")) > 1 else " "
 
     def tokenize(self, text: str) -> list[str]:
         return self.tokenizer.tokenize(composed(text))
 
-    def lattice(self, tokens: Sequence[Token]) -> Lattice:
+    def scan(self, text: str) -> Scan | None:
+        """The text's tokens with their terminals, if the tokenizer is one that knows those."""
+        return self.lexer.scan(composed(text)) if self.lexer else None
+
+    def lattice(self, tokens: Sequence[Token], scan: Scan | None = None) -> Lattice:
         if len(tokens) > limits.TOKENS:
             raise LimitError(f"the sentence is past the limit of {limits.TOKENS:,} tokens")
+        if scan:
+            if not self.taggers:
+                return scan.lattice
+            return Lattice.of_arcs(len(tokens), self._tagged(scan.lattice.arcs, scan.tokens, set()))
         words = words_of(tokens)
         if self.is_plain and words == tokens:
             return Lattice.of_tokens(list(map(self._words.get, words, repeat(-1))), words)
-        return Lattice.of_arcs(len(words), self._arcs(tokens, words))
+        given = {place for place, token in enumerate(tokens) if not isinstance(token, str)}
+        arcs = self._literal_arcs(tokens, words, given)
+        return Lattice.of_arcs(len(words), self._tagged(arcs, words, given))
 
     def terminals(self, word: str) -> list[int]:
         """The words and patterns that match one token."""
         found = self._by_folded_word.get(self._fold(word), [])
-        return found + [terminal for pattern, terminal in self._patterns if matches(pattern, word)]
+        found = found + [terminal for pattern, terminal in self._patterns if matches(pattern, word)]
+        return self.lexer.choose(found) if self.lexer else found
 
     def unread(self, tokens: Sequence[Token], lattice: Lattice) -> str | None:
         """Names the first few tokens that no arc covers."""
-        covered = _covered(lattice.arcs)
-        missing = [place for place in range(len(tokens)) if place not in covered]
+        missing = lattice.gaps()
         said = [self._complaint(tokens[place], place) for place in missing[:3]]
         return "; ".join(said + [f"and {len(missing) - 3} more"] * (len(missing) > 3)) or None
 
@@ -128,9 +141,8 @@ class Scanner:
             folded.setdefault(self._fold(word), []).append(terminal)
         return folded
 
-    def _arcs(self, tokens: Sequence[Token], words: list[str]) -> list[Arc]:
-        given = {place for place, token in enumerate(tokens) if not isinstance(token, str)}
-        arcs = list(self._literal_arcs(tokens, words, given))
+    def _tagged(self, literal: Iterable[Arc], words: list[str], given: set[int]) -> list[Arc]:
+        arcs = list(literal)
         for tagger, tag in zip(self.taggers, self._tag_functions, strict=True):
             closed = given | _covered(arcs) if tagger.only_unread else given
             for start, end, name, weight in tag(words):

@@ -4,35 +4,50 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pcfgc.arrays import Floats, Ints
 from pcfgc.extension.backend import Chart
+from pcfgc.extension.lexer import Scan
 from pcfgc.forest.lattice import Lattice
 from pcfgc.parsing.auto import cheapest
 from pcfgc.parsing.engine import Engine
 from pcfgc.parsing.queries.parses import Parse, ranked_parses
 from pcfgc.parsing.scanner import Tagged, Token, are_words, words_of
-from pcfgc.support.diagnostics import PcfgcError
+from pcfgc.support.diagnostics import LimitError, PcfgcError
 from pcfgc.support.files import composed
 from pcfgc.support.lazy import lazy
+from pcfgc.trees.places import TypedText
 
 Text = str | Iterable[Token]
 """A sentence as users give it: text for the grammar's tokenizer, or tokens."""
 
 
 class Sentence:
+    first_line = 1
+    """Of its text in a file, for messages."""
+
     def __init__(
-        self, engine: Engine, given: Sequence[Token], jobs: int = 1, lattice: Lattice | None = None
-    ) -> None:
+        self, engine: Engine, given: Sequence[Token], jobs: int = 1, lattice: Lattice | None = None,
+        typed: str | None = None, scan: Scan | None = None,
+    ) -> None:  # fmt: skip
         self.engine = engine
         self.given = given
-        self.tokens = words_of(given)
+        self.tokens = scan.tokens if scan else words_of(given)
         self.jobs = jobs
-        self.is_plain = lattice is None and engine.scanner.is_plain and self.tokens == given
+        self.scan = scan
+        self.typed = TypedText(self.tokens, typed, scan and scan.offsets, scan and scan.spans)
+        self.is_plain = not (lattice or scan) and engine.scanner.is_plain and self.tokens == given
         """Whether its lattice is just its words, whatever stands beside them."""
         if lattice is not None:
             self.lattice = lattice
 
     @classmethod
     def of(cls, engine: Engine, text: Text, jobs: int = 1) -> "Sentence":
-        tokens: list[Token] = [*(engine.scanner.tokenize(text) if isinstance(text, str) else text)]
+        if isinstance(text, str):
+            try:
+                scan = engine.scanner.scan(text)
+            except LimitError as error:
+                return _Refused(engine, text, error)
+            words = scan.tokens if scan else list(engine.scanner.tokenize(text))
+            return cls(engine, words, jobs, None, text, scan)
+        tokens: list[Token] = list(text)
         if are_words(tokens):
             return cls(engine, tokens, jobs)
         if not all(isinstance(token, str | tuple) for token in tokens):
@@ -55,7 +70,7 @@ class Sentence:
 
     @lazy
     def lattice(self) -> Lattice:
-        return self.engine.scanner.lattice(self.given)
+        return self.engine.scanner.lattice(self.given, self.scan)
 
     @lazy
     def charts(self) -> list[Chart]:
@@ -66,7 +81,7 @@ class Sentence:
         return cheapest(self.charts)
 
     def parses(self, k: int | None) -> Iterator[Parse]:
-        yield from ranked_parses(self.engine, self.chart.forest(k), k)
+        yield from ranked_parses(self.engine, self.chart.forest(k), k, self.typed)
 
     def rule_uses(self) -> tuple[float, Floats]:
         """The sentence's log weight, and the expected uses of each compiled rule."""
@@ -90,3 +105,15 @@ class Sentence:
         else:
             marginals = chart.marginals(spans.groups >= 0)
         return spans.labels, *spans.probabilities(marginals)
+
+
+class _Refused(Sentence):
+    """Text that a lexer gave up on. Like any sentence past a limit, it says so when asked."""
+
+    def __init__(self, engine: Engine, text: str, error: LimitError) -> None:
+        super().__init__(engine, text.split(), typed=text)
+        self.is_plain, self._reason = False, str(error)
+
+    @property
+    def lattice(self) -> Lattice:
+        raise LimitError(self._reason)

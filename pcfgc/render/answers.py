@@ -57,6 +57,7 @@ class Query:
     decode: Literal["best", "mbr"] = "best"
     partial: bool = False
     symbols: bool = False
+    nested: bool = False
     chart: bool = False
     trace: bool = False
 

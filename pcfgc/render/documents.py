@@ -22,6 +22,9 @@ def require_fit(format: OutputFormat, query: Query, plugins: Plugins) -> None:
     if (query.chart or query.trace) and not format.shows_charts:
         able = " or ".join(offer.name for offer in plugins.output_formats if offer.shows_charts)
         raise PcfgcError(f"a chart or a trace is shown as {able}, not as {format.name}")
+    if query.nested and not format.nests:
+        able = " or ".join(offer.name for offer in plugins.output_formats if offer.nests)
+        raise PcfgcError(f"--nested needs --format {able}")
 
 
 def render(

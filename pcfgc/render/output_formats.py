@@ -31,7 +31,7 @@ class Jsonl(OutputFormat):
     """A JSON object on each line."""
 
     extensions = (".jsonl",)
-    shows_errors = shows_remarks = True
+    shows_errors = shows_remarks = nests = True
 
     def write(self, answer: "Answer", layout: "Layout") -> Iterator[str]:
         return render.records.write_jsonl(answer)

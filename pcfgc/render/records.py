@@ -8,6 +8,7 @@ from typing import Any
 from pcfgc.parsing.result import Result
 from pcfgc.render.answers import Answer, Query
 from pcfgc.support.escaping import CONTROL, printable
+from pcfgc.trees.nested import nested, nested_json
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -15,13 +16,16 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 def record(result: Result, **query: Any) -> dict[str, Any]:
     """The record that `parse --format jsonl` writes. The keywords are those of `Query`."""
     answer = Query(**query).answer(result)
-    return {"tokens": result.tokens, "parses": list(_parses(answer)), **_ending(answer)}
+    show = nested if answer.query.nested else str
+    parses = [{"tree": show(tree), "logprob": logprob} for tree, logprob in answer.parses]
+    return {"tokens": result.tokens, "parses": parses, **_ending(answer)}
 
 
 def write_jsonl(answer: Answer) -> Iterator[str]:
     yield f'{{"tokens": {to_json(answer.tokens)}, "parses": ['
-    for index, parse in enumerate(_parses(answer)):
-        yield ", " + to_json(parse) if index else to_json(parse)
+    for index, (tree, logprob) in enumerate(answer.parses):
+        shown = nested_json(tree, to_json) if answer.query.nested else to_json(str(tree))
+        yield f'{", " * bool(index)}{{"tree": {shown}, "logprob": {to_json(logprob)}}}'
     yield f"], {to_json(_ending(answer))[1:]}\n"
 
 
@@ -32,10 +36,6 @@ def write_brackets(answer: Answer) -> Iterator[str]:
         yield printable(str(tree)) + "\n"
     if tree is None or answer.query.k != 1:
         yield "\n"
-
-
-def _parses(answer: Answer) -> Iterator[dict[str, Any]]:
-    return ({"tree": str(tree), "logprob": logprob} for tree, logprob in answer.parses)
 
 
 def _ending(answer: Answer) -> dict[str, Any]:

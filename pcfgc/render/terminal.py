@@ -29,7 +29,8 @@ def draw_tree(tree: Tree, width: int = WIDTH) -> str:
 
 
 def write_text(answer: Answer, width: int = WIDTH) -> Iterator[str]:
-    yield "".join(one_line(line) + "\n" for line in [answer.sentence, *answer.remarks()])
+    remarks = (line for remark in answer.remarks() for line in remark.split("\n"))
+    yield "".join(one_line(line) + "\n" for line in [answer.sentence, *remarks])
     for rank, (tree, caption) in enumerate(answer.captioned()):
         yield "\n" * bool(rank) + f"{caption}\n{draw_tree(tree, width)}\n"
     if answer.chart:

@@ -38,12 +38,14 @@ class FewestEdits:
 
     def correct(self, typed: Typed, is_text: bool) -> Correction:
         try:
-            result = self.parser.parse(typed.tokens)
+            result = self.parser.parse(typed.text if is_text else typed.tokens)
             if _parses(result):
                 return _correction(typed, (), typed.text, result)
+            if sentence_of(result).scan:  # whose tokens may be pieces of several readings
+                result = self.parser.parse(typed.tokens)
             edits, slots, result = self._repair(typed, result)
             repaired = typed.write(slots)
-            if is_text and typed.tokenize(repaired) != result.tokens:
+            if is_text:
                 result = self.parser.parse(repaired)
             return _correction(typed, edits, repaired, result)
         except _NoRepair as error:

@@ -67,6 +67,7 @@ class Typed:
         """With the typed spacing, as far as the tokenizer then finds the same tokens."""
         words, inner = words_of([slot.token for slot in slots]), self.gaps[1:-1]
         is_solid = len(self.tokenize("ab")) > 1 and not (inner and all(inner))
+        is_solid |= not any(inner) and len(self.tokenize("".join(words))) == len(words)
         parts = [self.gaps[0], *words[:1]]
         for (before, after), pair in zip(pairwise(slots), pairwise(words), strict=True):
             gap = self._gap(self._heir_of(before), self._heir_of(after), *pair, is_solid)

@@ -14,8 +14,8 @@ from pcfgc.arrays import Floats, Ints, distinct, ints
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.symbols import Kind
 from pcfgc.parsing.scanner import Scanner
-from pcfgc.repair.pattern_examples import sample_of
 from pcfgc.support.diagnostics import PluginError
+from pcfgc.support.pattern_examples import sample_of
 from pcfgc.support.patterns import compile_pattern, matches
 
 LETTER_COST = 3.0

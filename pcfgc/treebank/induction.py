@@ -178,7 +178,7 @@ def _lines(
         yield _LEGEND
     yield f"%start {names[start]}\n%weights counts"
     if not plain:
-        yield "%tagger unknown"
+        yield "%tokenizer treebank\n%tagger unknown"
     yield "\n# Phrases\n"
     yield from write_rules({start: phrases[start]}, names)
     yield from write_rules({left: own for left, own in phrases.items() if left != start}, names)

@@ -1,3 +1,4 @@
+import random
 from itertools import product
 
 import lark
@@ -27,18 +28,88 @@ def test_underscored_rules_and_repetition_leave_no_node():
     assert tree_of(pcfgc.loads(TEXT), "a b ( 2 )") == "(start a (b b) (b -LRB- (start 2) -RRB-))"
 
 
-def test_only_ignoring_more_than_space_draws_a_warning():
-    text = 'start: "a"\n%import common (WS, WS_INLINE, SH_COMMENT)\n%ignore WS\n%ignore WS_INLINE\n'
-    assert pcfgc.loads(text).written.notes == ()
-    (note,) = pcfgc.loads(text + "%ignore SH_COMMENT\n").written.notes
-    assert "SH_COMMENT" in note.message
+SPACED = "\n%import common.WS\n%ignore WS"
+PROGRAM = r"""
+start: statement+
+?statement: NAME "=" sum ";" -> assign | "if" sum "{" statement* "}" -> branch | sum ";"
+?sum: product | sum "+" product -> add
+?product: atom ("*" atom)*
+?atom: NAME | NUMBER -> number | list
+?list: ESCAPED_STRING+
+%import common.CNAME -> NAME
+%import common (NUMBER, ESCAPED_STRING, WS, CPP_COMMENT)
+%ignore WS
+%ignore CPP_COMMENT
+"""
+RAW = {
+    PROGRAM: ['x=1.5e3+y*2;// "c\nif iffy{"a\\"" "b";}', "if x {y;}"],
+    "start: line+\nline: WORD+ _NL\n%import common (WORD, WS_INLINE)\n"
+    "%import common.NEWLINE -> _NL\n%ignore WS_INLINE": ["a b\n c\r\n\nd \n"],
+    'start: (WORD "\\n")+\n%import common.WORD' + SPACED: ["a\n\nb\n "],
+    'start: CITY\nCITY: "New York" | "Boston"' + SPACED: [" New York"],
+    'start: "order by"i NAME\nNAME: /[a-z]+/' + SPACED: ["ORDER by x"],
+    "start: NUM\nNUM: /\n [0-9]+  # digits (\n ([. ][0-9]+)? \\#?\n/x" + SPACED: ["12.5#", "1 2"],
+    'start: ("a"|"b")~1..100 "c"~2..3 ("d"|"e")~5': ["ab" * 50 + "cc" + "deded"],
+    "start: H\nH: HEXDIGIT~32 | HEXDIGIT~40 | HEXDIGIT~128\n%import common.HEXDIGIT": ["a0" * 20],
+    'start: "[" ESCAPED_STRING ("," ESCAPED_STRING)* "]"\n%import common.ESCAPED_STRING' + SPACED: [
+        '[ "a","b" ]'
+    ],
+    "start: /a{e}/ /[[:x]+/ /<.*?>/s": ["a{e}[:x<\n>"],
+    'start: _list{/[^,;]+/, ","} ";"\n_list{x, by}: x (by x)*\n%ignore " "': ["a b, c ,d ; "],
+}
+
+
+@pytest.mark.filterwarnings("ignore:Possible nested set")
+@pytest.mark.parametrize("grammar", RAW, ids=range(len(RAW)))
+def test_it_accepts_the_raw_text_that_lark_accepts(grammar):
+    loaded, rng = pcfgc.loads(grammar, "lark"), random.Random(7)
+    ours, theirs = pcfgc.Parser(pcfgc.loads(str(loaded))), lark.Lark(grammar)
+    texts = RAW[grammar] + [
+        own.text for own in pcfgc.Sampler(loaded).samples(4, seed=1, max_length=30)
+    ]
+    for text in texts * 6:
+        place = rng.randrange(len(text))
+        texts.append(text[:place] + rng.choice(["", " ", *text]) + text[place + rng.randrange(2) :])
+    assert all(ours.parse(text).best for text in RAW[grammar])
+    for text in texts:
+        try:
+            expected = bool(theirs.parse(text))
+        except lark.LarkError:
+            expected = False
+        assert bool(ours.parse(text).best) == expected, text
+
+
+def test_aliases_and_inlined_rules_give_larks_tree():
+    def shape(tree):
+        if isinstance(tree, str):
+            return str(tree)
+        name = tree.data if isinstance(tree, lark.Tree) else tree.name or tree.label
+        return [name, *map(shape, tree.children)]
+
+    text = 'x = 1 + y * 2 * "s"; if "a" "b" { z; }'
+    ours = pcfgc.Parser(pcfgc.loads(PROGRAM, "lark")).parse(text).best.tree
+    assert shape(ours) == shape(lark.Lark(PROGRAM, keep_all_tokens=True).parse(text))
+
+
+@pytest.mark.parametrize(
+    "ranks", [(".2", "", "", ""), ("", ".2", "", ""), ("", "", ".2", ""), ("", "", "", ".2")]
+)
+def test_priorities_choose_as_in_lark(ranks):
+    grammar = "start: a | b\na{}: A\nb{}: B\nA{}: /[a-z]+/\nB{}: /[x-z]+/".format(*ranks)
+    ours = pcfgc.Parser(pcfgc.loads(grammar, "lark")).parse("xy").best.tree
+    assert ours[0].label == lark.Lark(grammar).parse("xy").children[0].data
+
+
+def test_any_rule_can_be_the_start():
+    grammar = pcfgc.loads('value: "a" | "b"\nother: "c"', "lark")
+    assert tree_of(grammar, "a") == "(value a)"
+    assert str(pcfgc.Parser(grammar, start="other").parse("c").best.tree) == "(other c)"
 
 
 def test_errors():
     assert errors_of('start: a\na: ("x"\n', "lark") == [("syntax", 2)]
     for text, message in [
         ("start: nope", "'nope' used but not defined"),
-        ('begin: "a"', "no rule named start"),
         ("start: X\n%import os.X", "cannot import os.lark"),
     ]:
         with pytest.raises(pcfgc.GrammarError, match=message):
@@ -49,7 +120,6 @@ def test_errors():
     "text",
     [
         "start: " + " ".join(f'"w{number}"?' for number in range(40)),
-        'start: ("a" | "b" | "c")~40',
         'start: t{"a"}\nt{x}: x | t{t{x}}',
         "start: A40\nA0: /a/\n" + "".join(f"A{n + 1}: A{n} A{n}\n" for n in range(40)),
     ],

@@ -123,18 +123,16 @@ def test_a_phrase_counts_as_its_tokens():
     assert [str(tree) for tree in draws.shortest_trees(2)] == ["(S Rome)", "(S New York)"]
 
 
-def test_classes_stand_as_their_names():
-    draws = sampler_of('%unknown 0.5\nS -> N "barks"\nN -> "Rex"')
+def test_classes_may_stand_as_their_names():
+    draws = sampler_of('%unknown 0.5\nS -> N "barks"\nN -> "Rex"', placeholders=True)
     counts = Counter(tokens[0][:4] for tokens in draws.sentences(1000, seed=0))
     assert_frequencies(counts, {"Rex": 0.5, "<unk": 0.5})
     assert [tree.leaves() for tree in draws.shortest_trees()] == list(draws.shortest())
 
 
-def test_patterns_are_refused_unless_asked_for_or_unused():
-    with pytest.raises(pcfgc.GrammarError, match=r'pattern re"\[0-9\]\+"'):
-        sampler_of('S -> "a" | re"[0-9]+"')
+def test_patterns_may_stand_as_written_and_unused_ones_need_no_token():
     assert next(sampler_of('S -> re"a+"', placeholders=True).sentences()) == ['re"a+"']
-    assert next(sampler_of('S -> "a" [1] | re"b" [0]').sentences()) == ["a"]
+    assert next(sampler_of('S -> "a" [1] | re"b b" [0]').sentences()) == ["a"]
 
 
 @pytest.mark.parametrize(

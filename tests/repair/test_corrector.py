@@ -139,7 +139,7 @@ def test_a_long_sentence_is_refused_with_the_length_that_is_allowed():
 
 
 def test_patterns_are_inserted_and_mended():
-    arithmetic = corrector("arithmetic")
+    arithmetic = pcfgc.Corrector(pcfgc.Parser(pcfgc.load("arithmetic"), tokenizer="whitespace"))
     assert said(arithmetic.correct("12a * 3")) == (['replace "12a" with "12"'], "12 * 3")
     assert corrector('S -> "#" re"[A-F]{2}-[0-9]+"').correct("#").repaired == "# AF-0"
 

@@ -1,7 +1,7 @@
 import pytest
 import regex
 
-from pcfgc.repair.pattern_examples import sample_of
+from pcfgc.support.pattern_examples import sample_of
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ def command(source: GrammarFile, strict: bool, style: str, everything: bool) -> 
         source.read_as,
         encoding=source.encoding,
         lexicon=source.lexicon,
+        start=source.start,
+        tokenizer=source.tokenizer,
         plugins=source.plugins,
     )
     if style == "jsonl":

@@ -39,6 +39,8 @@ class ParseJob:
     tagged: bool = False
     verbose: bool = False
     threads: int = 1
+    files: tuple[str, ...] = ()
+    """Where each sentence is a whole file, their names."""
 
     @functools.cached_property
     def layout(self) -> Layout:
@@ -59,14 +61,17 @@ class ParseJob:
 
     def _read(self, line: Line) -> Sentence:
         read = Sentence.of_tagged if self.tagged else Sentence.of
-        return read(engine_of(self.parser), line.text, self.threads)
+        sentence = read(engine_of(self.parser), line.text, self.threads)
+        sentence.first_line = 1 if self.files else line.number
+        return sentence
 
     def __call__(self, line: Line, begun: Result | None = None) -> Record:
         result = begun or Result(self._read(line))
         answer = self.query.answer(result, line.number)
         pieces = self.format.write(answer, self.layout)
         output = pieces if self.query.k is None else "".join(pieces)
-        notes = (f"line {line.number}: {note}" for note in self._notes(answer, result) if note)
+        place = self.files[line.number - 1] if self.files else f"line {line.number}"
+        notes = (f"{place}: {note}" for note in self._notes(answer, result) if note)
         return Record(output, answer.error is None, "\n".join(notes) or None)
 
     def refused(self, line: Line, reason: str) -> str:
@@ -118,6 +123,10 @@ class _WithFormatOptions(WithBackendOptions):
 @click.option("--partial", is_flag=True, help="Without a parse, give the best row of constituents.")
 @click.option("--tagged", is_flag=True, help="Read tokens as word/TAG.")
 @click.option("--symbols", is_flag=True, help="Show symbols' full names, with their parameters.")
+@click.option("--nested", is_flag=True, help="In jsonl, give trees as objects, with positions.")
+@click.option(
+    "--whole", is_flag=True, help="Take each file, named with or without -i, as one sentence."
+)
 @click.option("--chart", is_flag=True, help="Show the CYK chart.")
 @click.option("--trace", is_flag=True, help="Show Earley's sets.")
 @click.option(
@@ -139,6 +148,7 @@ def command(
     format: str | None,
     tagged: bool,
     verbose: bool,
+    whole: bool,
     **questions: Any,
 ) -> None:
     """Parse sentences: those given, the lines of a file, or those of standard input.
@@ -153,7 +163,9 @@ def command(
     query = Query(k=k, **questions)
     require_fit(writer, query, source.plugins)
     width = terminal_width() if corpus.output_file is None else WIDTH
-    job = ParseJob(settings.parser(source), query, writer, width, tagged, verbose, corpus.jobs)
+    corpus = corpus.as_whole_files() if whole else corpus
+    parser = settings.parser(source)
+    job = ParseJob(parser, query, writer, width, tagged, verbose, corpus.jobs, corpus.files)
     corpus.run(
         job,
         source.encoding,

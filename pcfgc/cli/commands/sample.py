@@ -6,7 +6,9 @@ import click
 
 from pcfgc.cli.options import GrammarFile, grammar_options
 from pcfgc.lm import Sampler
+from pcfgc.lm.sampling.sampler import Sample
 from pcfgc.support.escaping import printable
+from pcfgc.trees.nested import nested_json
 
 _USUAL_NUMBER = 10
 _COUNT = click.IntRange(0, sys.maxsize)
@@ -24,23 +26,38 @@ _COUNT = click.IntRange(0, sys.maxsize)
     is_flag=True,
     help="List each sentence once, shortest first. With a length and no -n, list them all.",
 )
-@click.option("--placeholders", is_flag=True, help="Print pattern terminals as they are written.")
+@click.option(
+    "--placeholders", is_flag=True, help="Print patterns and classes as they are written."
+)
+@click.option(
+    "--format",
+    type=click.Choice(["text", "jsonl"]),
+    default="text",
+    help="jsonl gives each sentence with its log weight and its nested tree.",
+)
 def command(
     source: GrammarFile, n: int | None, seed: int | None, trees: bool, shortest: bool,
-    placeholders: bool, **lengths: int | None,
+    placeholders: bool, format: str, **lengths: int | None,
 ) -> None:  # fmt: skip
     """Print random sentences, one a line, in proportion to their weights."""
     sampler = Sampler(source.load(), placeholders=placeholders, plugins=source.plugins)
     if n is None and not (shortest and set(lengths.values()) != {None}):
         n = _USUAL_NUMBER
-    if trees and shortest:
-        lines = map(str, sampler.shortest_trees(n, **lengths))
-    elif trees:
-        lines = map(str, sampler.trees(n, seed=seed, **lengths))
-    elif shortest:
-        lines = map(" ".join, sampler.shortest(n, **lengths))
+    options = lengths if shortest else lengths | {"seed": seed}
+    if trees or format == "jsonl":
+        samples = (sampler.shortest_samples if shortest else sampler.samples)(n, **options)
+        lines = map(_as_jsonl if format == "jsonl" else lambda sample: str(sample.tree), samples)
     else:
-        lines = map(" ".join, sampler.sentences(n, seed=seed, **lengths))
+        lines = map(
+            sampler.join, (sampler.shortest if shortest else sampler.sentences)(n, **options)
+        )
     if sys.stdout.isatty():
         lines = map(printable, lines)
     sys.stdout.writelines(line + "\n" for line in lines)
+
+
+def _as_jsonl(sample: Sample) -> str:
+    from pcfgc.render.records import to_json
+
+    fields = to_json({"text": sample.text, "tokens": sample.tokens, "logprob": sample.logprob})
+    return f'{fields[:-1]}, "tree": {nested_json(sample.tree, to_json)}}}'

@@ -19,12 +19,21 @@ from pcfgc.cli.run.progress import Bar
 from pcfgc.cli.run.records import Begin, Guarded, Job, Record
 from pcfgc.cli.run.resume import resumable
 from pcfgc.corpus.batch import Pause, Streamed, open_workers
-from pcfgc.corpus.lines import Line, count_lines, line_of_argument, lines_of, open_input
+from pcfgc.corpus.lines import (
+    Line,
+    count_lines,
+    line_of_argument,
+    line_of_file,
+    lines_of,
+    open_input,
+)
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.support.files import claim_output, is_stream
 from pcfgc.support.guard import note_input
 
 __all__ = ["Corpus", "Job", "Line", "Record", "cluster_option", "corpus_options", "format_option"]
+
+_INPUT_FILES = "input files"  # a key of click's `meta`
 
 
 @attrs.frozen
@@ -35,6 +44,8 @@ class Corpus:
     output_file: str | None = None
     resume: bool = False
     cluster: str | None = None
+    files: tuple[str, ...] = ()
+    """If there are any, each is one sentence, and there are no others."""
 
     def __attrs_post_init__(self) -> None:
         if self.resume and self._streams:
@@ -43,6 +54,14 @@ class Corpus:
             claim_output(self.output_file)
         if self.input_file not in (None, "-"):
             note_input(self.input_file, self.input_file)
+
+    def as_whole_files(self) -> "Corpus":
+        """With the arguments taken as the names of files, after which come those of each -i."""
+        files = (*self.sentences, *click.get_current_context().meta.get(_INPUT_FILES, ()))
+        for file in files:
+            if file != "-":
+                note_input(file, file)
+        return attrs.evolve(self, sentences=(), input_file=None, files=files or ("-",))
 
     @property
     def _streams(self) -> bool:
@@ -80,7 +99,7 @@ class Corpus:
                 file = stack.enter_context(resumable(self.output_file, run, self.resume, lines))
                 output, is_fresh = file, file.is_fresh
 
-            is_typed = not (self.sentences or self.input_file) and sys.stdin.isatty()
+            is_typed = not (self.sentences or self.input_file or self.files) and sys.stdin.isatty()
             if is_typed:
                 say("Type a sentence on each line; Ctrl-D ends.")
             bar = stack.enter_context(Bar(self._count, not (self.to_terminal or is_typed)))
@@ -107,6 +126,8 @@ class Corpus:
             say("hint: each word was taken as a sentence; put a sentence in quotes")
 
     def _lines(self, encoding: str | None, stack: contextlib.ExitStack) -> Iterator[Line | Pause]:
+        if self.files:
+            return (line_of_file(n, file, encoding) for n, file in enumerate(self.files, 1))
         given = (line_of_argument(n, text, encoding) for n, text in enumerate(self.sentences, 1))
         if self.sentences and self.input_file is None:
             return given
@@ -116,7 +137,7 @@ class Corpus:
 
     def _count(self) -> int | None:
         if self.input_file is None:
-            return len(self.sentences) or None
+            return len(self.files or self.sentences) or None
         count = count_lines(self.input_file)
         return count and count + len(self.sentences)
 
@@ -184,6 +205,11 @@ def format_option(*formats: str) -> Decorator:
     return click.option("--format", type=click.Choice(formats), callback=choose, help=text)
 
 
+def _last_input(ctx: click.Context, _: click.Parameter, files: tuple[str, ...]) -> str | None:
+    ctx.meta[_INPUT_FILES] = files
+    return files[-1] if files else None
+
+
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is there."
 )
@@ -193,7 +219,13 @@ corpus_options = gathered(
     Corpus,
     click.argument("sentences", nargs=-1, metavar="[SENTENCE]..."),
     click.option(
-        "-i", "--input", "input_file", metavar="FILE", help="Read a sentence from each line."
+        "-i",
+        "--input",
+        "input_file",
+        metavar="FILE",
+        multiple=True,
+        callback=_last_input,
+        help="Read a sentence from each line.",
     ),
     click.option("-o", "--output", "output_file", metavar="FILE", help="Write to a file."),
     click.option("--resume", is_flag=True, help="Carry on an interrupted -o FILE."),

@@ -11,6 +11,12 @@ from attrs import asdict, evolve
 from pcfgc import limits
 from pcfgc.arrays import Ints, ints
 from pcfgc.formats.stored.container import Container, Malformed, expect, pack, tensor_fields, texts
+from pcfgc.formats.stored.declared import (
+    declared_fields,
+    read_reading,
+    reading_fields,
+    with_declared,
+)
 from pcfgc.plugin import (
     Derived,
     Diagnostic,
@@ -19,7 +25,6 @@ from pcfgc.plugin import (
     LimitError,
     ModelData,
     PcfgcError,
-    Reading,
     Recipes,
     SourceFile,
     Span,
@@ -85,7 +90,7 @@ def _stage_fields(stage: Grammar) -> dict[str, Any]:
         "symbols": len(stage.symbols),
         "start": int(stage.start),
         "scale": float(stage.scale),
-        "reading": asdict(stage.reading),
+        "reading": reading_fields(stage.reading),
         "lhs": stage.lhs,
         "offsets": stage.offsets,
         "rhs": stage.rhs,
@@ -96,6 +101,7 @@ def _stage_fields(stage: Grammar) -> dict[str, Any]:
             "weights": origin.weights,
             "rule_places": origin.rule_places.ravel(),
             "symbol_places": origin.symbol_places.ravel(),
+            **declared_fields(origin),
         }
     return fields | {
         "made_by": origin.made_by,
@@ -124,7 +130,6 @@ def _stages(stored: Container) -> Iterator[Grammar]:
         raise Malformed(f"it must have from 1 to {limits.NESTING} stages")
     grammar = None
     for number, fields in enumerate(stages):
-        reading = expect(fields, "reading", dict)
         grammar = Grammar(
             symbols[: max(expect(fields, "symbols", int), 0)],
             expect(fields, "start", int),
@@ -133,11 +138,7 @@ def _stages(stored: Container) -> Iterator[Grammar]:
             stored.ints(fields, "rhs"),
             _written(stored, fields) if grammar is None else _derived(stored, fields, grammar),
             expect(fields, "scale", float),
-            Reading(
-                expect(reading, "tokenizer", str),
-                tuple(texts(reading, "taggers")),
-                expect(reading, "ignore_case", bool),
-            ),
+            read_reading(expect(fields, "reading", dict)),
         )
         if flaw := find_flaw(grammar):
             raise Malformed(f"in stage {number}, {flaw}")
@@ -179,7 +180,8 @@ def _written(stored: Container, fields: Any) -> Written:
         raise Malformed("its weights have an unknown mode, or not one place each")
     notes = tuple(map(_note, expect(stored.header, "notes", list)))
     symbol_places = _places(stored.ints(fields, "symbol_places"), files)
-    return Written(weights, rule_places, symbol_places, files, mode, "pcfgc", notes)  # type: ignore[arg-type]
+    written = Written(weights, rule_places, symbol_places, files, mode, "pcfgc", notes)  # type: ignore[arg-type]
+    return with_declared(written, fields)
 
 
 def _places(numbers: Ints, files: tuple[SourceFile, ...]) -> Ints:

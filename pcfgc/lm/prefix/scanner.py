@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from attrs import evolve
 
+from pcfgc.extension.lexer import Scan
 from pcfgc.extension.registry import Plugins
 from pcfgc.forest.lattice import Lattice
 from pcfgc.ir.grammar import Grammar
@@ -41,8 +42,11 @@ class TapeScanner:
             return words
         return [piece for word in words for piece in self._phrases.get(word, [word])]
 
-    def tape(self, tokens: Sequence[str]) -> Tape:
-        arcs = self._lattice(tokens)
+    def scan(self, sentence: str | Iterable[str]) -> Scan | None:
+        return self._scanner.scan(sentence) if isinstance(sentence, str) else None
+
+    def tape(self, tokens: Sequence[str], scan: Scan | None = None) -> Tape:
+        arcs = self._scanner.lattice(tokens, scan) if scan else self._lattice(tokens)
         return Tape.of(len(tokens), arcs.starts, arcs.ends, arcs.terminals, arcs.weights)
 
     def last_token(self, tokens: Sequence[str]) -> Tape:

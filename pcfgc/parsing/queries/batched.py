@@ -84,7 +84,8 @@ def _settle(group: list[Sentence]) -> list[Outcome]:
         engine = group[0].engine
         cuts = ints([0, *accumulate(len(group[place].tokens) for place in chosen)])
         best = engine.best_of_each(lattice, cuts)
-        for index, parse in best_parses(engine, lattice, cuts, best).items():
+        typed = [group[place].typed for place in chosen]
+        for index, parse in best_parses(engine, lattice, cuts, best, typed).items():
             outcomes[chosen[index]] = parse
     return outcomes
 

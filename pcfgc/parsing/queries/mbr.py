@@ -112,7 +112,7 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
     grammar, length = sentence.engine.grammar.source, sentence.lattice.length
     start = grammar.symbols[grammar.start]
     if not length:
-        return next((Tree(parse.tree.label) for parse in best()), None)
+        return next((parse.tree.with_children(()) for parse in best()), None)
     labels, rows, posteriors = sentence.span_table(penalty)
     if not len(rows) and not len(sentence.span_table()[1]):
         return next((parse.tree for parse in best()), None)
@@ -144,7 +144,18 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
     if not (start.hidden and whole):
         whole.insert(0, start.label)
     inner = {span: gain for span, gain in gains.items() if gain}
-    return _build({*heaviest_nested(inner), *leaves, (0, length)}, stacks, leaves)
+    tree = _build({*heaviest_nested(inner), *leaves, (0, length)}, stacks, leaves)
+    arcs = (leaves[span][0] for span in sorted(leaves))
+    return _named_as(tree.located(sentence.typed.extent(*arc[:3]) for arc in arcs), grammar, best)
+
+
+def _named_as(tree: Tree, grammar: Grammar, best: Callable[[], list[Parse]]) -> Tree:
+    """Brackets have no alternatives, so a node takes the name of its like in the best tree."""
+    if not any(mark.name for mark in grammar.written.marks.values()):
+        return tree
+    nodes = (node for parse in best() for node in parse.tree.subtrees() if node.name)
+    names = {(node.label, node.start, node.end): node.name for node in nodes}
+    return tree.renamed(lambda node: names.get((node.label, node.start, node.end)))
 
 
 def _leaves(lattice: Lattice, best: Callable[[], list[Parse]]) -> dict[Span, list[Arc]]:

@@ -1,7 +1,8 @@
 """From a backend's derivations to trees in the source grammar."""
 
 import math
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,7 @@ from pcfgc.forest.lattice import Lattice
 from pcfgc.forest.packed import Forest
 from pcfgc.ir.recipes import LEAF
 from pcfgc.support.bulk import records
+from pcfgc.trees.places import Extent, TypedText
 from pcfgc.trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -49,15 +51,37 @@ class Parse(NamedTuple):
         return hash(self[:2])
 
 
-def ranked_parses(engine: "Engine", forest: Forest, k: int | None) -> Iterator[Parse]:
+def arc_extents(
+    lattice: Lattice, sentences: Sequence[TypedText], cuts: Ints | None = None
+) -> Callable[[int], Extent]:
+    """Where each arc stands in its sentence. Several lie end to end, between the `cuts`."""
+    starts, ends, terminals = lattice.starts, lattice.ends, lattice.terminals
+
+    def extent_of(arc: int) -> Extent:
+        start, sentence, first = starts.item(arc), 0, 0
+        if cuts is not None and len(sentences) > 1:
+            first = cuts.item(sentence := bisect_right(cuts, start) - 1)
+        return sentences[sentence].extent(
+            start - first, ends.item(arc) - first, terminals.item(arc)
+        )
+
+    return extent_of
+
+
+def ranked_parses(
+    engine: "Engine", forest: Forest, k: int | None, typed: TypedText
+) -> Iterator[Parse]:
     """Up to k of a forest's derivations, best first."""
     lattice, (best, ranked) = forest.lattice, forest.ranked()
     if best == -math.inf:
         return
     best += engine.compiled.scale
+    extent_of = arc_extents(lattice, [typed])
     for strings, ends, losses in engine.derivations.batches(ranked, lattice.length, k):
         try:
-            trees = engine.tree_maker.trees(strings, ends, lattice.terminals, lattice.texts)
+            trees = engine.tree_maker.trees(
+                strings, ends, lattice.terminals, lattice.texts, extent_of
+            )
         except ValueError:
             raise engine.derivations.blame() from None
         bounds = ends.tolist()
@@ -66,7 +90,7 @@ def ranked_parses(engine: "Engine", forest: Forest, k: int | None) -> Iterator[P
 
 
 def best_parses(
-    engine: "Engine", lattice: Lattice, cuts: Ints, best: Best
+    engine: "Engine", lattice: Lattice, cuts: Ints, best: Best, typed: Sequence[TypedText]
 ) -> dict[int, Parse | None]:
     """By sentence. Those left out need their own charts, which can say what went wrong."""
     scores = best.scores.tolist()
@@ -79,7 +103,8 @@ def best_parses(
     strings, ends = restored
     bounds = ends if len(parsed) == len(scores) else np.append(ends[parsed], ends[-1])
     try:
-        trees = engine.tree_maker.trees(strings, bounds, lattice.terminals, lattice.texts, False)
+        leaves = lattice.terminals, lattice.texts, arc_extents(lattice, typed, cuts)
+        trees = engine.tree_maker.trees(strings, bounds, *leaves, False)
     except ValueError:
         return {}
     if len(scores) > 1:  # each sentence numbers its own arcs

@@ -23,7 +23,7 @@ from pcfgc.support.diagnostics import PcfgcError
 def keeps_nodes(stage: Grammar) -> bool:
     """Whether a pass left each visible, non-empty node of its input's trees a node of its own.
 
-    That is so if such a node's rule is only ever applied last, by a new rule for the same symbol,
+    That is so if such a node's rule is only ever applied last, by a new rule with the same label,
     and if helpers stand for nothing but whole empty constituents.
     """
     assert isinstance(stage.origin, Derived)
@@ -40,8 +40,12 @@ def keeps_nodes(stage: Grammar) -> bool:
         return False
     own = np.flatnonzero(~is_helper)
     own = own[is_visible[stage.lhs[heads[own]]] & (has_rule[own] | (stage.arity[heads[own]] > 0))]
-    if not has_rule[own].all() or (old.lhs[last[own]] != stage.lhs[heads[own]]).any():
+    if not has_rule[own].all():
         return False
+    pairs = np.stack([old.lhs[last[own]], stage.lhs[heads[own]]], axis=1)
+    for symbol, copy in pairs[pairs[:, 0] != pairs[:, 1]].tolist():
+        if stage.symbols[symbol].label != stage.symbols[copy].label:
+            return False
     applied = parts[(parts >= 0) & ~is_helper[owners]]
     return int(is_visible[old.lhs[applied]].sum()) == len(own)
 

@@ -1,7 +1,8 @@
 """From source derivations to trees. Hidden symbols are spliced out; equal subtrees are shared."""
 
 import contextlib
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -13,6 +14,7 @@ from pcfgc.ir.recipes import LEAF
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.containers import empty_table, table_default
 from pcfgc.support.bulk import collector_paused
+from pcfgc.trees.places import Extent, Layout
 from pcfgc.trees.tree import Tree
 
 
@@ -20,21 +22,22 @@ def _share(
     lhs: Buffer, offsets: Buffer, rhs: Buffer, hidden: Buffer, terminals: Buffer,
     strings: Buffer, ends: Buffer, table: Buffer, stack: Buffer, nodes: Buffer, roots: Buffer,
 ) -> int:  # fmt: skip
-    """Write the nodes; with a `table`, only those that differ. Rows of `nodes`: each one's symbol;
-    where its children end; and the numbers of all their children.
+    """Write the nodes; with a `table`, only those that differ. Rows of `nodes`: each one's rule;
+    where its children end; the numbers of all their children; and the last leaf before its end.
 
     Leaves are numbered by arc, and nodes after them. Rows of `stack`: the children gathered so far;
     then, for each finished constituent, its symbol and where its children begin.
     Returns the number of nodes, or -1 for a string that is not a derivation.
     """
-    count, size, states = len(terminals), 0, len(hidden)
-    base = len(terminals) + len(strings) + 1
+    count, size, states = len(terminals), 0, len(lhs)
+    base = len(terminals) + len(strings) + 2
     for tree in range(len(roots)):
-        gathered = depth = 0
+        gathered, depth, last_leaf = 0, 0, -1
         for index in range(ends[tree], ends[tree + 1]):
             rule, begin = strings[index], gathered
             if rule >= LEAF:
                 symbol, stack[0, begin] = terminals[rule - LEAF], rule - LEAF
+                last_leaf = rule - LEAF
                 gathered += 1
             else:
                 symbol = lhs[rule]
@@ -47,17 +50,23 @@ def _share(
                 if not hidden[symbol] or (index == ends[tree + 1] - 1 and not is_tree):
                     node = count
                     if len(table):
-                        state = symbol
-                        for child in range(begin, gathered):
-                            state = table_default(table, state * base + stack[0, child], states)
-                            states += state == states
-                        node = table_default(table, state * base + base - 1, count)
+                        state = rule
+                        for child in range(begin, max(gathered, begin + 1)):
+                            # An empty node is told from its like by where it stands.
+                            step = stack[0, child] if begin < gathered else last_leaf + 1
+                            state = table_default(
+                                table, (state * base + step) * 2 + (begin == gathered), states
+                            )
+                            if state == states:
+                                states += 1
+                        node = table_default(table, (state * base + base - 1) * 2, count)
                     if node == count:
                         for child in range(begin, gathered):
                             nodes[2, size] = stack[0, child]
                             size += 1
-                        nodes[0, node - len(terminals)] = symbol
+                        nodes[0, node - len(terminals)] = rule
                         nodes[1, node - len(terminals)] = size
+                        nodes[3, node - len(terminals)] = last_leaf
                         count += 1
                     stack[0, begin], gathered = node, begin + 1
             stack[1, depth], stack[2, depth] = symbol, begin
@@ -73,44 +82,54 @@ _SHARE = Kernel(_share, brief=True)
 
 class TreeMaker:
     def __init__(self, source: Grammar) -> None:
-        self._names = {
-            index: (source.symbols[index].label, name) for name, index in source.names().items()
-        }
-        hidden = np.zeros(len(source.symbols), bool)
-        hidden[[index for index in self._names if source.symbols[index].hidden]] = True
+        self._symbols, self._marks, self._lhs = source.symbols, source.written.marks, source.lhs
+        nonterminals = np.flatnonzero(~source.is_terminal).tolist()
+        labels, hidden = np.empty(len(source.symbols), object), np.zeros(len(source.symbols), bool)
+        labels[nonterminals] = [source.symbols[index].label for index in nonterminals]
+        hidden[nonterminals] = [source.symbols[index].hidden for index in nonterminals]
+        self._labels = labels[source.lhs]
         self._rules = (source.lhs, source.offsets, source.rhs, hidden)
 
     def trees(
-        self, strings: Ints, ends: Ints, terminals: Ints, texts: Sequence[str], share: bool = True
-    ) -> list[Tree]:
+        self, strings: Ints, ends: Ints, terminals: Ints, texts: Sequence[str],
+        extent_of: Callable[[int], Extent], share: bool = True,
+    ) -> list[Tree]:  # fmt: skip
         """A tree for each of `strings[ends[d]:ends[d + 1]]`: rules and leaves in postfix order.
 
-        The leaf `LEAF + arc` is `terminals[arc]` and shows `texts[arc]`. Raises a ValueError if a
-        string is not a derivation.
+        The leaf `LEAF + arc` is `terminals[arc]`, shows `texts[arc]` and is at `extent_of(arc)`.
+        Raises a ValueError if a string is not a derivation.
         """
         length, roots = len(strings), np.empty(len(ends) - 1, np.int64)
         table = empty_table(2 * length) if share and len(roots) > 1 else roots[:0]
-        stack, nodes = np.empty((3, length), np.int64), np.empty((3, length), np.int64)
+        stack, nodes = np.empty((3, length), np.int64), np.empty((4, length), np.int64)
         count = _SHARE(
             8 * length, *self._rules, terminals, strings, ends, table, stack, nodes, roots
         )
         if count < 0:
             raise ValueError("not a derivation of the source grammar")
+        rules, bounds, after = nodes[0, :count], nodes[1, :count], nodes[3, :count]
+        columns = rules, bounds, nodes[2, : bounds[-1] if count else 0], after
+        layout = Layout(self._kind, columns, len(texts), extent_of)
         with collector_paused() if count > 300 else contextlib.nullcontext():
-            built = self._build(
-                nodes[0, :count].tolist(), nodes[1, :count].tolist(), nodes[2], texts
-            )
+            built = self._build(layout, columns, texts)
         return [built[root] for root in roots.tolist()]
 
-    def _build(
-        self, symbols: list[int], ends: list[int], children: Ints, texts: Sequence[str]
-    ) -> list[Any]:
+    def _kind(self, rule: int) -> tuple[str, str | None]:
+        mark = self._marks.get(rule)
+        return self._symbols[self._lhs[rule]].name, mark.name if mark else None
+
+    def _build(self, layout: Layout, columns: Sequence[Ints], texts: Sequence[str]) -> list[Any]:
         """The leaves, then the nodes. Calling `Tree` for each would take twice as long."""
-        names, low = self._names, 0
-        nodes: list[Tree] = list(map(object.__new__, repeat(Tree, len(symbols))))
-        built = [*texts, *nodes]
-        below = tuple([built[child] for child in children[: ends[-1] if ends else 0].tolist()])
-        for node, symbol, high in zip(nodes, symbols, ends, strict=True):
-            node.label, node.symbol = names[symbol]
-            node.children, low = below[low:high], high
+        rules, ends, children, _ = columns
+        nodes: list[Tree] = list(map(object.__new__, repeat(Tree, len(rules))))
+        built: list[Any] = [*texts, *nodes]
+        low = 0
+        below = tuple(map(built.__getitem__, children.tolist()))
+        rows = zip(nodes, self._labels[rules].tolist(), ends.tolist(), itertools.count())
+        for node, label, high, number in rows:
+            node.label = label
+            node.children = below[low:high]
+            node._layout = layout
+            node._number = number
+            low = high
         return built

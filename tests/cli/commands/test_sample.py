@@ -29,7 +29,6 @@ def test_shortest_with_a_length_lists_them_all(run):
 @pytest.mark.parametrize(
     ("arguments", "mention"),
     [
-        (["arithmetic"], 're"[0-9]+'),
         (["brackets", "--length", 3], "no sentence of 3 tokens; it has some of 2 and of 4"),
         (["telescope", "--max-length", 2], "no sentence of at most 2 tokens; it has some of 3"),
         (["telescope", "--length", 10**15], "limit"),

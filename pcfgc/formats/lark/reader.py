@@ -7,19 +7,21 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from lark import Tree
-from lark.lexer import Pattern, PatternStr
+from lark.grammar import NonTerminal, RuleOptions
 from lark.load_grammar import load_grammar
 
 from pcfgc.formats.common import Offsets
+from pcfgc.formats.lark.patterns import pattern_of, spelling_of
+from pcfgc.formats.lark.rules import add_rules
 from pcfgc.plugin import (
-    NOWHERE,
-    Diagnostic,
     Grammar,
     GrammarBuilder,
     GrammarError,
     Kind,
     LimitError,
+    Reading,
     Source,
+    compile_pattern,
 )
 
 EXPANSION = 100_000
@@ -35,33 +37,38 @@ def read_lark(source: Source) -> Grammar:
     offsets = Offsets(text)
     places = {m[1]: offsets.place(m.start(1), len(m[1])) for m in _DEFINITION.finditer(text)}
     try:
-        terminals, rules, ignored = _compiled(source)
+        terminals, rules, ignored, start = _compiled(source)
     except LimitError:
         raise
     except Exception as error:  # Lark reports a bad file with many kinds of exception
         raise _explained(error, builder) from None
 
-    patterns = {terminal.name: terminal.pattern for terminal in terminals}
-    for rule in rules:
-        place = places.get(rule.origin.name, NOWHERE)
-        lhs, *rhs = (
-            builder.symbol(*_spelled(str(item.name), item.is_term, patterns), place)
-            for item in (rule.origin, *rule.expansion)
-        )
-        builder.add(lhs, rhs, None, place)
-    builder.start = builder.symbol("start") if rules else None
-    for index, symbol in enumerate(builder.symbols):
-        if symbol.kind is Kind.NONTERMINAL and symbol.name.startswith("_"):
-            builder.symbols[index] = symbol._replace(hidden=True)
-    for name in ignored:
-        if not (name in patterns and _is_spacing(patterns[name])):
-            message = f"%ignore {name} has no effect: sentences are split at white space"
-            span = builder.span(places.get(name, NOWHERE))
-            builder.diagnostics.append(Diagnostic("warning", "ignored-terminal", message, span))
+    spellings = {terminal.name: spelling_of(terminal.pattern) for terminal in terminals}
+    used = {item.name for rule in rules for item in rule.expansion}
+    add_rules(builder, rules, spellings, places)
+    for name, (spelling, kind) in spellings.items():
+        if kind is Kind.PATTERN and name in used and name in text:  # for messages
+            symbol = builder.symbol(spelling, kind)
+            builder.symbols[symbol] = builder.symbols[symbol]._replace(alias=str(name))
+    builder.start = builder.symbol(start) if rules else None
+    builder.reading = Reading(
+        "scannerless",
+        skip=tuple(pattern_of(own.pattern) for own in terminals if own.name in ignored),
+        priorities=tuple(
+            (spellings[own.name][1], spellings[own.name][0], own.priority)
+            for own in terminals
+            if own.priority and own.name not in ignored
+        ),
+    )
+    for pattern in builder.reading.skip:
+        try:
+            compile_pattern(pattern)
+        except ValueError as error:
+            builder.error("bad-pattern", f"in %ignore, {error}")
     return builder.finish()
 
 
-def _compiled(source: Source) -> tuple[list[Any], list[Any], list[str]]:
+def _compiled(source: Source) -> tuple[list[Any], list[Any], list[str], str]:
     """Lark takes exponential time over some short files, so those are refused first."""
     allowed = EXPANSION + len(source.text)
     too_big = LimitError(f"{source.name} multiplies out past the limit of {EXPANSION:,} symbols")
@@ -69,12 +76,29 @@ def _compiled(source: Source) -> tuple[list[Any], list[Any], list[str]]:
         raise too_big
     grammar, _ = load_grammar(source.text, source.name, [], False)  # type: ignore[no-untyped-call]
     rules = grammar.rule_defs
+    starts = [str(name) for name, parameters, _, _ in rules if not parameters]
+    _hoist_counted(rules)
     if _templates_may_grow(rules) or sum(_size(tree) for _, _, tree, _ in rules) > allowed:
         raise too_big
-    if rules and "start" not in [name for name, *_ in rules]:
-        raise ValueError("there is no rule named start")
-    terminals, rules, ignored = grammar.compile(["start"], set())
-    return terminals, rules, ignored
+    terminals, rules, ignored = grammar.compile(starts, set())
+    own = [name for name in _DEFINITION.findall(source.text) if name in starts]
+    return terminals, rules, ignored, "start" if "start" in starts else [*own, *starts, ""][0]
+
+
+def _hoist_counted(definitions: list[Any]) -> None:
+    """Give `x~n..m`, and its `x`, rules of their own, so that Lark does not multiply them out."""
+
+    def hoisted(node: Any, options: Any) -> Tree[Any]:
+        name = f"__counted_{len(definitions)}"
+        body = Tree("expansions", [Tree("expansion", [node])])
+        definitions.append((name, (), body, RuleOptions(options.keep_all_tokens)))
+        return Tree("value", [NonTerminal(name)])
+
+    for _, parameters, tree, options in list(definitions):
+        for node in () if parameters else list(tree.find_data("expr")):
+            if node.children[1] == "~":
+                counted = Tree("expr", [hoisted(node.children[0], options), *node.children[1:]])
+                node.data, node.children = "value", hoisted(counted, options).children
 
 
 def _terminal_parts(text: str) -> float:
@@ -124,20 +148,6 @@ def _templates_may_grow(definitions: list[Any]) -> bool:
     except CycleError:
         return True
     return any(callee not in graph for callees in graph.values() for callee in callees)
-
-
-def _spelled(name: str, is_terminal: bool, patterns: dict[str, Pattern]) -> tuple[str, Kind]:
-    if not is_terminal:
-        return name, Kind.NONTERMINAL
-    if name not in patterns:  # from %declare
-        return name, Kind.CLASS
-    if isinstance(pattern := patterns[name], PatternStr) and not pattern.flags:
-        return pattern.value, Kind.WORD
-    return pattern.to_regexp().replace("\n", r"\n").replace("\r", r"\r"), Kind.PATTERN
-
-
-def _is_spacing(pattern: Pattern) -> bool:
-    return not re.sub(r"\\[strnfv ]|\(\?:|[\s()\[\]|+*?/]", "", pattern.to_regexp())
 
 
 def _explained(error: Exception, builder: GrammarBuilder) -> GrammarError:

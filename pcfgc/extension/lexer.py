@@ -1,0 +1,28 @@
+"""The contract of a tokenizer that also says which terminals it found."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pcfgc.extension.bases import Tokenizer
+from pcfgc.forest.lattice import Lattice
+
+
+class Scan(NamedTuple):
+    """A text's tokens, the character at which each starts, and the terminals over them."""
+
+    tokens: list[str]
+    offsets: Sequence[int]
+    lattice: Lattice
+    spans: Mapping[tuple[int, int, int], tuple[int, int]]
+    """By start, end and terminal: the characters of arcs that may not be just their tokens'."""
+
+
+class Lexer(Tokenizer):
+    """Cuts text by a grammar's own terminals, which it gets from `prepare`."""
+
+    def scan(self, text: str) -> Scan:
+        raise NotImplementedError
+
+    def choose(self, terminals: list[int]) -> list[int]:
+        """Of the terminals that match a token given by itself, those that it stands for."""
+        return terminals
