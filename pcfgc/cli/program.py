@@ -10,8 +10,10 @@ from typing import Any
 import click
 
 from pcfgc.cli.arguments import plugins_of
+from pcfgc.cli.idle_cores import use_idle_cores
 from pcfgc.cli.report import report_diagnostics, say
 from pcfgc.cli.run.signals import stop_status, unwind_on_signals
+from pcfgc.kernels import Kernel
 from pcfgc.support.diagnostics import GrammarError, PcfgcError
 from pcfgc.support.guard import guarding_inputs, note_output
 from pcfgc.support.spelling import nearest
@@ -90,4 +92,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="pcfgc: %(message)s")
     unwind_on_signals()
+    Kernel.on_first_compile.append(use_idle_cores)
     cli(arguments, prog_name="pcfgc", windows_expand_args=False)

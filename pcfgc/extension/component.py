@@ -25,7 +25,8 @@ class Option(NamedTuple):
 class Component:
     """Something that a plugin offers by name. If it is an attrs class, its fields are its options.
 
-    The first line of the docstring describes it; `field(metadata={"help": ...})` an option.
+    The first line of the docstring describes it; `field(metadata={"help": ...})` an option. One
+    with kernels may have a class method `warm_up()`, a toy job by which `precompile` runs them.
     """
 
     name: ClassVar[str]

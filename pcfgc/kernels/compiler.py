@@ -3,20 +3,22 @@
 import contextlib
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from numba import config, njit
 from numba.core import event
 from numba.extending import register_jitable
 
 from pcfgc.kernels import intrinsics
-from pcfgc.kernels.jit import Function, globals_used, specialise
-from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, enable_cache
+from pcfgc.kernels.jit import Function, Kernel, globals_used, specialise
+from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, enable_cache, obstacles
 from pcfgc.kernels.views import as_unwrapped_views, as_views
 
+_KEPT = "they are kept; `pcfgc precompile` compiles those for every kind"
+_LONGEST_WAIT_SECONDS = 30  # the other process may have been suspended
 _HELPERS: dict[tuple[object, ...], Function] = {}
 _body: Any = None  # bound for each kernel
 
@@ -25,14 +27,34 @@ def _enter(*arguments: Any) -> Any:
     return _body(*as_views(arguments))
 
 
-def compile_kernel(
-    function: Function, bindings: Mapping[str, object], brief: bool, wraps: bool
-) -> tuple[Function, bool] | None:
-    """The kernel, which is compiled or loaded when first called, and whether it is cached.
+class Offer(NamedTuple):
+    compiled: Function
+    """Is compiled, or loaded, when it is first called."""
+    is_cached: bool
+    lock_file: Path | None = None
 
-    None where NUMBA_DISABLE_JIT has switched Numba off.
-    """
+    @contextlib.contextmanager
+    def turn(self, waits: bool) -> Iterator[bool]:
+        """Of the processes that share a cache, one compiles a kernel and the rest then load it."""
+        with contextlib.ExitStack() as stack:
+            has_turn = True
+            if self.lock_file and not self.is_cached:
+                from filelock import FileLock
+
+                try:
+                    stack.enter_context(FileLock(self.lock_file, _LONGEST_WAIT_SECONDS * waits))
+                except TimeoutError:
+                    has_turn = waits
+                except (OSError, NotImplementedError):  # the lock only saves time
+                    pass
+            yield has_turn
+
+
+def offer_for(
+    function: Function, bindings: Mapping[str, object], brief: bool, wraps: bool
+) -> Offer | None:
     if config.DISABLE_JIT:
+        obstacles.append("NUMBA_DISABLE_JIT has switched Numba off")
         return None
     helpers: dict[Function, Function] = {}
     body = _as_helper(specialise(function, bindings, _as_helper, helpers))
@@ -45,9 +67,9 @@ def compile_kernel(
     entry.__dict__["announce"] = True
     compiled = njit(**OPTIONS, nogil=not brief)(entry)
     if not enable_cache(compiled):
-        _Announcer.how_often = "on every run, unless NUMBA_CACHE_DIR names a writable folder"
-        return compiled, False
-    return compiled, any(Path(compiled.stats.cache_path).glob(f"*{entry.__qualname__}*.nbc"))
+        return Offer(compiled, False)
+    folder, name = Path(compiled.stats.cache_path), entry.__qualname__
+    return Offer(compiled, any(folder.glob(f"*{name}*.nbc")), folder / f"{name}.lock")
 
 
 def _as_helper(helper: Function) -> Any:
@@ -76,14 +98,14 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     """Says, once, why the job pauses. Numba calls it only when its cache has missed."""
 
     said = False
-    how_often = "once only"
 
     def on_start(self, compiling: Any) -> None:
         if not self.said and hasattr(compiling.data["dispatcher"].py_func, "announce"):
             self.said = True
-            logging.getLogger("pcfgc").warning(
-                "compiling kernels for this machine (%s)", self.how_often
-            )
+            later = f"every run will, as {obstacles[0]}" if obstacles else _KEPT
+            logging.getLogger("pcfgc").warning("compiling kernels for this kind of job (%s)", later)
+            for listener in () if obstacles else Kernel.on_first_compile:
+                listener()
 
     def on_end(self, compiling: Any) -> None:
         pass

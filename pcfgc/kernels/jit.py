@@ -11,9 +11,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from types import FunctionType
-from typing import Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from pcfgc.kernels.compiler import Offer
 
 Buffer: TypeAlias = Any
 Function = Callable[..., Any]
@@ -39,6 +42,10 @@ class Kernel:
     that never has a negative index is faster with `wraps=False`.
     """
 
+    on_first_compile: ClassVar[list[Callable[[], None]]] = []
+    """Called when this process first has to compile."""
+    waits: ClassVar[bool] = True
+    """For a kernel that another process is compiling. If False, it runs uncompiled meanwhile."""
     _uncompiled_seconds: ClassVar[float] = 0.0
     _lock: ClassVar[threading.Lock] = threading.Lock()
 
@@ -49,38 +56,39 @@ class Kernel:
         self._function = function
         self._bindings = bindings
         self._plain: Function | None = None
-        self._offer: tuple[Function, bool] | None = None
+        self._offer: Offer | None = None
         self._compiled: Function | None = None
 
     def __call__(self, steps: float, *arguments: Any) -> Any:
         """Run the kernel. `steps` is a rough count of the work ahead."""
-        if self._compiled is None and not self._switch(steps):
-            return self._run_plain(arguments)
-        return self._compiled(*arguments)  # type: ignore[misc]
+        if self._compiled is not None:
+            return self._compiled(*arguments)
+        if offer := self._worthwhile_offer(steps):
+            with offer.turn(Kernel.waits) as has_turn:
+                if has_turn:
+                    result = offer.compiled(*arguments)
+                    self._compiled = offer.compiled
+                    return result
+        return self._run_plain(arguments)
 
-    def _switch(self, steps: float) -> bool:
-        """Go over to machine code if it is worth loading, or where it is not cached, compiling."""
+    def _worthwhile_offer(self, steps: float) -> "Offer | None":
+        """Machine code, if it is worth loading, or where it is not cached, compiling."""
         seconds = _FORCED.get(os.environ.get("PCFGC_JIT"))
         if seconds is None:
             seconds = Kernel._uncompiled_seconds + steps * _SECONDS_PER_STEP
         if seconds < _LOADING_SECONDS:
-            return False
-        from pcfgc.kernels.compiler import compile_kernel
+            return None
+        from pcfgc.kernels.compiler import offer_for
 
         with self._lock:
-            self._offer = self._offer or compile_kernel(
-                self._function, self._bindings, *self._options
-            )
+            self._offer = self._offer or offer_for(self._function, self._bindings, *self._options)
             if self._offer is None:
-                return False
-            compiled, is_cached = self._offer
-            must_compile = not is_cached and seconds >= _PATIENCE_SECONDS
-            if is_cached or must_compile:
-                self._compiled = compiled
+                return None
+            must_compile = not self._offer.is_cached and seconds >= _PATIENCE_SECONDS
             # What one kernel has paid for, the rest need not wait for.
             paid = _PATIENCE_SECONDS if must_compile else _LOADING_SECONDS
             Kernel._uncompiled_seconds = max(Kernel._uncompiled_seconds, paid)
-        return self._compiled is not None
+        return self._offer if self._offer.is_cached or must_compile else None
 
     def _run_plain(self, arguments: tuple[Any, ...]) -> Any:
         if self._plain is None:

@@ -4,13 +4,16 @@ if Numba changes: see tests/kernels/test_numba_internals.py.
 
 import contextlib
 import logging
-from functools import cache
 from typing import Any
 
 from llvmlite import binding as llvm
 from numba.core import caching, codegen, compiler
 
 from pcfgc.support.bulk import collector_paused
+
+obstacles: list[str] = []
+"""Why compiled kernels cannot be kept."""
+_ELSEWHERE = "NUMBA_CACHE_DIR names another folder"
 
 
 class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -61,6 +64,7 @@ def enable_cache(kernel: Any) -> bool:
     try:
         kernel._cache = _QuickCache(kernel.py_func)
     except (RuntimeError, OSError):
+        obstacles.append(f"no cache folder is writable; {_ELSEWHERE}")
         return False
     return True
 
@@ -80,10 +84,8 @@ class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
         try:
             super().save_overload(signature, compiled)
         except Exception as error:  # the job needs the kernel, not its cache
-            _warn_unsaved(self.cache_path, getattr(error, "strerror", None) or "it is damaged")
-
-
-@cache
-def _warn_unsaved(folder: str, reason: str) -> None:
-    message = "cannot keep compiled kernels in %s: %s; NUMBA_CACHE_DIR names another folder"
-    logging.getLogger("pcfgc").warning(message, folder, reason)
+            reason = getattr(error, "strerror", None) or "it is damaged"
+            message = f"cannot keep compiled kernels in {self.cache_path}: {reason}; {_ELSEWHERE}"
+            if message not in obstacles:
+                obstacles.append(message)
+                logging.getLogger("pcfgc").warning("%s", message)

@@ -161,3 +161,15 @@ code = raise_to.inspect_asm(raise_to.signatures[0])
 assert "vmaxps" in code and "vmaskmov" not in code, code
 """
     python(code, NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="")
+
+
+def test_a_helper_leaves_a_kernel_to_the_process_that_is_compiling_it(tmp_path):
+    (tmp_path / "kernel.py").write_text("def run(x):\n    return x * x\n")
+    code = """
+import kernel; from pcfgc.kernels import Kernel; from pcfgc.kernels.compiler import offer_for
+Kernel.waits, square = False, Kernel(kernel.run)
+with offer_for(kernel.run, {}, False, True).turn(True):
+    print(square(1e9, 2**32) > 0)  # machine integers wrap round
+print(square(1e9, 2**32) > 0)
+"""
+    assert python(code, PYTHONPATH=str(tmp_path), PCFGC_JIT="").stdout == "True\nFalse\n"

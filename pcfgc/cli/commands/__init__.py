@@ -25,6 +25,7 @@ _NAMES = (
     "train",
     "eval",
     "plugins",
+    "precompile",
 )
 
 
