@@ -14,6 +14,7 @@ from . import testing as testing
 from . import treebank as treebank
 from .authoring.ambiguity import find_ambiguity as find_ambiguity
 from .authoring.comparison import compare as compare
+from .authoring.examples import run_examples as run_examples
 from .checks.report import check as check
 from .checks.report import check_file as check_file
 from .corpus.batch import ordered_map as ordered_map

@@ -3,9 +3,12 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from attrs import evolve
+
 from pcfgc.extension.bases import Format, Source
 from pcfgc.extension.registry import Catalogue, Plugins
 from pcfgc.ir.grammar import Grammar
+from pcfgc.ir.unweighted import without_weights
 from pcfgc.ir.validity.errors import require_meaning
 from pcfgc.support.bulk import collector_paused
 from pcfgc.support.diagnostics import PcfgcError, PluginError
@@ -44,14 +47,15 @@ def load(
     *,
     encoding: str | None = None,
     lexicon: FilePath | None = None,
+    unweighted: bool = False,
     plugins: Plugins | None = None,
 ) -> Grammar:
     """The grammar in a file, or the bundled grammar of that name.
 
     `format` and `encoding` are detected unless given. `lexicon` is the file of words, for formats
-    that keep them apart. A bad grammar raises a `GrammarError`.
+    that keep them apart. `unweighted` reads a plain CFG. A bad grammar raises a `GrammarError`.
     """
-    return _read(_source(path, encoding, lexicon), format, plugins)
+    return _read(evolve(_source(path, encoding, lexicon), unweighted=unweighted), format, plugins)
 
 
 def format_of(
@@ -66,9 +70,16 @@ def format_of(
     return _reader_for(_source(path, encoding, lexicon), format, plugins).name
 
 
-def loads(text: str, format: str | None = None, *, plugins: Plugins | None = None) -> Grammar:
+def loads(
+    text: str,
+    format: str | None = None,
+    *,
+    unweighted: bool = False,
+    plugins: Plugins | None = None,
+) -> Grammar:
     """The grammar in a string. Its `format` is detected unless given."""
-    return _read(Source("<string>", text.encode(errors="surrogatepass"), "utf-8"), format, plugins)
+    data = text.encode(errors="surrogatepass")
+    return _read(Source("<string>", data, "utf-8", unweighted=unweighted), format, plugins)
 
 
 def _source(path: FilePath, encoding: str | None, lexicon: FilePath | None) -> Source:
@@ -88,7 +99,7 @@ def _read(source: Source, format: str | None, plugins: Plugins | None) -> Gramma
     grammar = reader.read(source)
     if source.lexicon and source.lexicon.name not in [f.name for f in grammar.written.files[1:]]:
         raise PcfgcError(f"{source.name} is read as {reader.name}, which takes no --lexicon")
-    return require_meaning(grammar)
+    return require_meaning(without_weights(grammar) if source.unweighted else grammar)
 
 
 def _recognise(source: Source, formats: Catalogue[Format]) -> Format:

@@ -8,7 +8,7 @@ is enough. A grammar's own scanner says what each token matches.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -33,6 +33,7 @@ Item = TypeVar("Item")
 
 _MOST_OPTIONAL = 8
 _LONGEST_MERGED = 12
+_MOST_PAIRED = 100
 
 
 class Spelling(NamedTuple):
@@ -46,6 +47,7 @@ class Reader:
 
     def __init__(self, grammar: Grammar, plugins: Plugins) -> None:
         self._given, self._plugins = grammar, plugins
+        grammar = grammar.meant if grammar.awaits_precedence else grammar
         self.scanner = Scanner(grammar, plugins)
         facts = grammar.analysis
         optional = np.bincount(facts.child_rules, facts.nullable[grammar.rhs]).max(initial=0)
@@ -53,6 +55,7 @@ class Reader:
             grammar = supply(grammar, ["binary"], plugins)
         self.grammar = supply(grammar, ["epsilon_free", "unit_acyclic", "trim"], plugins)
         self.spellings: list[Spelling] = []
+        self._glued: set[Tokens] = set()
         self.stand_ins: dict[str, int] = {}
         """Terminals for which no token was found, by the names that stand for one."""
 
@@ -64,30 +67,49 @@ class Reader:
         used = set(self.grammar.rhs.tolist())
         return {name: symbol for name, symbol in self.grammar.names(kind).items() if symbol in used}
 
+    def cut(self, text: str) -> Tokens:
+        scan = self.scanner.scan(text)
+        return tuple(scan.tokens if scan else self.scanner.tokenize(text))
+
     def learn(self, tokens: Tokens) -> None:
         """Note the terminals that match these tokens as a whole."""
-        if self.text(tokens) is not None:
-            self.spellings += [
-                Spelling(tokens, arc.terminal, arc.weight)
-                for arc in self.scanner.lattice(tokens).arcs
-                if arc.end - arc.start == len(tokens)
+        found = {
+            Spelling(tokens, arc.terminal, arc.weight): text
+            for text in self.texts(tokens)
+            for arc in self.scanner.lattice(tokens, self.scanner.scan(text)).arcs
+            if arc.end - arc.start == len(tokens)
+        }
+        self.spellings += found
+        if len(tokens) > 1 and "".join(tokens) in found.values():
+            self._glued.add(tokens)
+
+    def texts(self, tokens: Sequence[str]) -> list[str]:
+        """Some texts that the tokenizer cuts into these tokens. A lexer may read them otherwise."""
+        texts = [self.scanner.tokenizer.join(tokens)]
+        if self.scanner.lexer:
+            runs = [
+                range(start + 1, start + len(glued))
+                for glued in self._glued
+                for start in range(len(tokens))
+                if tuple(tokens[start : start + len(glued)]) == glued
             ]
+            for closed in [*runs, set(chain(*runs)), range(len(tokens))]:
+                gaps = ("" if n in closed or not n else " " for n in range(len(tokens)))
+                texts.append("".join(map(str.__add__, gaps, tokens)))
+        return [text for text in dict.fromkeys(texts) if self.cut(text) == tuple(tokens)]
 
-    def text(self, tokens: Sequence[str]) -> str | None:
-        """A text that the tokenizer cuts into these tokens, if it finds one."""
-        texts = (joiner.join(tokens) for joiner in (" ", ""))
-        return next((text for text in texts if self.scanner.tokenize(text) == [*tokens]), None)
-
-    def parse(self, tokens: Sequence[str]) -> Result:
+    def parses(self, tokens: Sequence[str]) -> Iterator[tuple[str, Result]]:
+        """Each of those texts, with its result."""
         if self.stand_ins.keys().isdisjoint(tokens):
-            return self.parser.parse(self.text(tokens) or tokens)
+            yield from ((text, self.parser.parse(text)) for text in self.texts(tokens))
+            return
         arcs = [
             Arc(start, start + len(spelt), terminal, weight, " ".join(spelt))
             for start in range(len(tokens))
             for spelt, terminal, weight in self.spellings
             if tuple(tokens[start : start + len(spelt)]) == spelt
         ]
-        return self.parser.parse_lattice(Lattice.of_arcs(len(tokens), arcs))
+        yield " ".join(tokens), self.parser.parse_lattice(Lattice.of_arcs(len(tokens), arcs))
 
 
 class Alphabet:
@@ -99,9 +121,8 @@ class Alphabet:
         """What was taken on trust about tokens that were not tried."""
         words = _united(reader.terminals(Kind.WORD) for reader in readers)
         texts = [*words, *self._other_cases(words), *self._for_patterns(), *self._for_classes()]
-        cuts = _united(
-            (tuple(reader.scanner.tokenize(text)) for text in texts) for reader in readers
-        )
+        texts += self._run_together(texts)
+        cuts = _united(map(reader.cut, texts) for reader in readers)
         for tokens in _united([cuts, ((token,) for cut in cuts for token in cut)]):
             for reader in readers if tokens else ():
                 reader.learn(tokens)
@@ -146,6 +167,19 @@ class Alphabet:
         if len({reader.grammar.reading.ignore_case for reader in self._readers}) == 1:
             return []
         return [word.swapcase() for word in words]
+
+    def _run_together(self, texts: list[str]) -> list[str]:
+        """For a lexer that leaves the cuts to the parser: pairs that one pattern matches whole."""
+        patterns = [
+            compile_pattern(name, reader.grammar.reading.ignore_case)
+            for reader in self._readers
+            if reader.scanner.lexer and reader.scanner.lexer.offers_choices
+            for name in reader.terminals(Kind.PATTERN)
+        ]
+        if any(r.scanner.lexer and r.scanner.lexer.offers_choices for r in self._readers):
+            self.assumptions.append("no text can be cut in two ways, but for those tried")
+        pairs = map("".join, product(texts[-_MOST_PAIRED:], repeat=2)) if patterns else ()
+        return [pair for pair in pairs if any(matches(pattern, pair) for pattern in patterns)]
 
     def _for_patterns(self) -> list[str]:
         patterns = _united(

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pcfgc.arrays import floats
 from pcfgc.authoring.alphabet import Alphabet, Reader
@@ -50,6 +50,8 @@ class Ambiguity:
     tokens: list[str] | None
     searched: int
     """No sentence of up to this many tokens has two trees; -1 if the empty one has."""
+    text: str | None = None
+    """The sentence, as the grammar's tokenizer reads it."""
     trees: tuple[Tree, ...] = ()
     forks: tuple[Fork, ...] = ()
     """For each tree, the topmost rule that the other lacks, or divides otherwise."""
@@ -75,6 +77,7 @@ class Ambiguity:
         return {
             "tokens": self.tokens,
             "searched": self.searched,
+            "text": self.text,
             "trees": [str(tree) for tree in self.trees],
             "rules": [
                 {"rule": rule, "file": span and span.file, "line": span and span.line}
@@ -113,8 +116,9 @@ def find_ambiguity(
                         budget.stop_within(_SECONDS_FOR_A_SHORTER)
             timed_out = False
     searched = min(sure, budget.searched)
-    assumed = tuple(alphabet.assumptions)
-    return Ambiguity(found.tokens, searched, found.trees, found.forks, timed_out, assumed)
+    return evolve(
+        found, searched=searched, timed_out=timed_out, assumptions=tuple(alphabet.assumptions)
+    )
 
 
 def _suspects(
@@ -151,23 +155,23 @@ def _suspects(
 
 
 def _confirmed(reader: Reader, tokens: list[str]) -> Ambiguity | None:
-    if reader.stand_ins.keys().isdisjoint(tokens) and reader.text(tokens) is None:
-        return None
-    result = reader.parse(tokens)
-    lattice = sentence_of(result).lattice
-    if len(parses := result.k_best(2)) < 2:
-        return None
-    source = reader.grammar.source
+    for text, result in reader.parses(tokens):
+        if len(parses := result.k_best(2)) == 2:
+            forks = _forks(parses, reader.grammar.source, sentence_of(result).lattice)
+            return Ambiguity(tokens, -1, text, tuple(parse.tree for parse in parses), forks)
+    return None
+
+
+def _forks(parses: list[Parse], source: Grammar, lattice: Lattice) -> tuple[Fork, ...]:
     one, other = (_nodes(parse, source, lattice) for parse in parses)
     while (one.rule, one.cuts) == (other.rule, other.cuts):
         one, other = next(
             pair for pair in zip(one.children, other.children, strict=True) if _differ(*pair)
         )
-    forks = tuple(
+    return tuple(
         Fork(source.show(rule), source.written.rule_span(rule), cuts[0], cuts[-1])
         for rule, cuts, _, _ in (one, other)
     )
-    return Ambiguity(tokens, -1, tuple(parse.tree for parse in parses), forks)
 
 
 class _Node(NamedTuple):

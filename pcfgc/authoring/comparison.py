@@ -121,10 +121,8 @@ def compare(
 
 
 def _logprob(reader: Reader, tokens: list[str], weighted: bool) -> float:
-    if reader.stand_ins.keys().isdisjoint(tokens) and reader.text(tokens) is None:
-        return -math.inf
-    result = reader.parse(tokens)
-    return result.inside if weighted else 0.0 if result.best else -math.inf
+    results = (result for _, result in reader.parses(tokens) if result.k_best(1))
+    return max((result.inside if weighted else 0.0 for result in results), default=-math.inf)
 
 
 def _unmet(grammar: Grammar, required: Iterable[Property]) -> Iterator[Unmet]:

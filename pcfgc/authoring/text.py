@@ -1,10 +1,11 @@
-"""The findings of `ambiguity` and `compare`, for people to read."""
+"""The findings of `test`, `ambiguity` and `compare`, for people to read."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from pcfgc.render.diagnostics import render_diagnostics
 from pcfgc.render.layout import text_width
 from pcfgc.render.terminal import WIDTH, draw_tree
 from pcfgc.support.diagnostics import Span
@@ -15,8 +16,10 @@ from pcfgc.trees.tree import Tree
 if TYPE_CHECKING:
     from pcfgc.authoring.ambiguity import Ambiguity
     from pcfgc.authoring.comparison import Comparison
+    from pcfgc.authoring.examples import ExampleReport
 
 _GAP = 6
+_MOST_UNUSED = 20
 _MOST_EVENTS = 60
 
 
@@ -63,12 +66,36 @@ def _flattened(tree: Tree, shared: set[Tree]) -> Tree:
     return made[id(tree)]
 
 
+def examples_text(
+    report: "ExampleReport", width: int = WIDTH, colour: bool = False, everything: bool = False
+) -> str:
+    blocks = []
+    for diagnostic, expected, found in report.failures:
+        blocks.append(render_diagnostics([diagnostic], colour))
+        if expected and found:
+            blocks.append(side_by_side([expected, found], ["expected", "found"], width))
+        elif tree := expected or found:
+            blocks.append(f"{'found' if found else 'expected'}\n{draw_tree(tree, width)}")
+    shown = report.unused[: None if everything else _MOST_UNUSED]
+    lines = [f"{_at(warning.span)}{warning.message}" for warning in shown]
+    if more := len(report.unused) - len(shown):
+        lines.append(f"... and {more:,} more; `pcfgc test --all` lists every one")
+    return "\n\n".join([*blocks, _lines([*lines, tally(report)])])
+
+
+def tally(report: "ExampleReport") -> str:
+    if not (report.passed or report.failures):
+        return 'no examples: add some, as in %accept "a sentence" and %reject "not one"'
+    unused = f"{counted(len(report.unused), 'rule')} unused" if report.unused else "every rule used"
+    return f"{counted(report.passed, 'example')} passed, {len(report.failures):,} failed; {unused}"
+
+
 def ambiguity_text(found: "Ambiguity", width: int = WIDTH) -> str:
     none = f"no ambiguous sentence of up to {counted(found.searched, 'token')}"
     none = none if found.searched >= 0 else "no length was searched to its end"
     if found.tokens is None:
         return _lines([none + _why_stopped(found.timed_out), *_assumed(found.assumptions)])
-    head = [f"ambiguous: {_sentence(found.tokens)}"]
+    head = [f"ambiguous: {_sentence([found.text] if found.text else [])}"]
     if found.searched < len(found.tokens) - 1:
         head.append(f"there may be a shorter one, but {none}")
     drawings = side_by_side(found.trees, ["tree 1", "tree 2"], width)

@@ -17,7 +17,7 @@ _ROUNDING = 1e-5
 
 def misses_one(places: Definitions) -> Bools:
     grammar = places.grammar
-    if grammar.written.mode == "raw":
+    if grammar.written.mode in ("raw", "none"):
         return np.zeros(len(grammar.symbols), bool)
     return places.is_defined & np.asarray(np.abs(grammar.analysis.rule_sums) > _ROUNDING)
 

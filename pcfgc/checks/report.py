@@ -1,9 +1,11 @@
 """All the checks together."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from pcfgc.checks.allowed import may_allow, not_allowed
 from pcfgc.checks.masses import missed_sums, misses_one, runaway_recursion
 from pcfgc.checks.terminals import reading_faults
 from pcfgc.checks.useless import unproductive_symbols, unreachable_symbols
@@ -35,17 +37,19 @@ def check(grammar: Grammar, *, plugins: Plugins | None = None) -> list[Diagnosti
     errors = list(find_errors(places))
     undefined = is_undefined(places)
     undefined[source.start] = False
+    is_plain = not source.written.states_weights  # a plain CFG may have cycles, and has no mass
     found = chain(
         errors,
         undefined_symbols(places, undefined),
         unreachable_symbols(places),
         unproductive_symbols(places),
         missed_sums(places),
-        Cycles(places).warnings(),
-        () if errors or source.awaits_precedence else runaway_recursion(places),
+        () if is_plain else Cycles(places).warnings(),
+        () if is_plain or errors or source.awaits_precedence else runaway_recursion(places),
     )
     others = reading_faults(source, plugins or Plugins())
-    return in_order([*source.written.notes, *once_a_place(found), *others], source.written.files)
+    kept = not_allowed(source, [*source.written.notes, *once_a_place(found), *others])
+    return in_order(list(kept), source.written.files)
 
 
 def check_file(
@@ -54,6 +58,7 @@ def check_file(
     *,
     encoding: str | None = None,
     lexicon: FilePath | None = None,
+    unweighted: bool = False,
     start: str | None = None,
     tokenizer: str | None = None,
     plugins: Plugins | None = None,
@@ -61,7 +66,9 @@ def check_file(
     """Load and check a grammar. Whatever `load` would raise comes back as diagnostics."""
     plugins = plugins or Plugins()
     try:
-        grammar = load(path, format, encoding=encoding, lexicon=lexicon, plugins=plugins)
+        grammar = load(
+            path, format, encoding=encoding, lexicon=lexicon, unweighted=unweighted, plugins=plugins
+        )
         grammar = with_settings(grammar, start, tokenizer, plugins)
     except MeaninglessGrammarError as error:
         grammar = error.grammar
@@ -85,4 +92,7 @@ def quick_warnings(grammar: Grammar) -> tuple[dict[str, int], Iterator[Diagnosti
     for note in notes:
         counts[note.code] = counts.get(note.code, 0) + 1
     found = chain(once_a_place(chain(undefined_symbols(places), missed_sums(places))), notes)
+    if any(counts.values()) and may_allow(grammar):
+        kept = list(not_allowed(grammar, found))
+        return Counter(warning.code for warning in kept), iter(kept)
     return {code: count for code, count in counts.items() if count}, found

@@ -64,6 +64,7 @@ class GrammarFile:
     plugin_files: tuple[str, ...]
     start: str | None = None
     tokenizer: str | None = None
+    unweighted: bool = False
 
     @functools.cached_property
     def plugins(self) -> Plugins:
@@ -76,6 +77,7 @@ class GrammarFile:
             self.read_as,
             encoding=self.encoding,
             lexicon=self.lexicon,
+            unweighted=self.unweighted,
             plugins=self.plugins,
         )
         grammar = with_settings(grammar, self.start, self.tokenizer, self.plugins)
@@ -97,6 +99,7 @@ grammar_options = gathered(
     click.option(
         "--tokenizer", metavar="NAME", help="Split text with this one, not the grammar's."
     ),
+    click.option("--unweighted", is_flag=True, help="Read a plain CFG, and show no weights."),
     plugin_option,
 )
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from attrs import evolve
 
@@ -11,14 +11,14 @@ from pcfgc.dsl.parameters import Parameters
 from pcfgc.dsl.statements import Directive, Name, placed, unquote
 from pcfgc.ir.builder import GrammarBuilder
 from pcfgc.ir.grammar import Grammar
-from pcfgc.ir.origins import Associativity, Level, Place, WeightMode
+from pcfgc.ir.origins import Associativity, Example, Level, Place, WeightMode
 from pcfgc.ir.symbols import Kind
 from pcfgc.ir.unknown_words import with_fallback
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, PcfgcError
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.spelling import nearest
 
-_MODES: dict[str, WeightMode] = {"counts": "counts", "raw": "raw", "probabilities": "probabilities"}
+_MODES: dict[str, WeightMode] = {mode: mode for mode in get_args(WeightMode)}
 
 
 class _Form(NamedTuple):
@@ -44,6 +44,9 @@ _FORMS = {
     "tagger": _Form(1, 1, "%tagger english"),
     "ignore-case": _Form(0, 0, "%ignore-case"),
     "unknown": _Form(0, 1, "%unknown 0.01"),
+    "accept": _Form(1, 3, '%accept Num "12" "(Num 12)"'),
+    "reject": _Form(1, 2, '%reject "1 +"'),
+    "allow": _Form(1, math.inf, "%allow unreachable-symbol"),
 }
 
 
@@ -96,7 +99,7 @@ class Directives:
         if mode.text in _MODES:
             self._builder.modes[place[0]] = _MODES[mode.text]
         else:
-            message = f"%weights is counts, raw or probabilities, not {mode.text}"
+            message = f"%weights is counts, raw, none or probabilities, not {mode.text}"
             self._builder.error("bad-directive", message, placed(place[0], mode.at))
 
     def _scale(self, place: Place, factor: Name) -> None:
@@ -182,6 +185,27 @@ class Directives:
                 builder.diagnostics.append(
                     Diagnostic("warning", "idle-precedence", message, span, hint)
                 )
+
+    def _accept(self, place: Place, *arguments: Name) -> None:
+        self._example(True, place, arguments)
+
+    def _reject(self, place: Place, *arguments: Name) -> None:
+        self._example(False, place, arguments)
+
+    def _example(self, accept: bool, place: Place, arguments: Sequence[Name]) -> None:
+        has_start = arguments[0].kind is Kind.NONTERMINAL
+        start, quoted = arguments[0].text if has_start else "", arguments[has_start:]
+        if not 1 <= len(quoted) <= 1 + accept or any(n.kind is not Kind.WORD for n in quoted):
+            name = "accept" if accept else "reject"
+            message = f"%{name} takes one sentence in quotes, after a symbol if you like"
+            message += ", and then perhaps its tree" * accept
+            self._builder.error("bad-directive", message, place, f"as in {_FORMS[name].example}")
+            return
+        tree = quoted[1].text if len(quoted) > 1 else None
+        self._builder.examples.append(Example(accept, start, quoted[0].text, tree, place))
+
+    def _allow(self, place: Place, *codes: Name) -> None:
+        self._builder.allowed += [(place[0], code.text.rstrip(",")) for code in codes]
 
     def _tagger(self, place: Place, name: Name) -> None:
         taggers = tuple(dict.fromkeys([*self._builder.reading.taggers, name.text]))

@@ -19,9 +19,11 @@ from pcfgc.support.diagnostics import Diagnostic, PcfgcError
 from pcfgc.support.files import read_text
 
 
-def read_grammar(text: str, name: str, encoding: str | None = None) -> Grammar:
+def read_grammar(
+    text: str, name: str, encoding: str | None = None, unweighted: bool = False
+) -> Grammar:
     """`name` is what diagnostics call the text, and what its imports are relative to."""
-    return _Reader(encoding).read(text, name)
+    return _Reader(encoding).read(text, name, unweighted)
 
 
 def _as_group(alternative: Alternative) -> Alternative:
@@ -42,8 +44,10 @@ class _Reader:
         self._first_lefts: dict[int, Name] = {}
         self._imported: set[Path] = set()
 
-    def read(self, text: str, name: str) -> Grammar:
+    def read(self, text: str, name: str, unweighted: bool) -> Grammar:
         self._gather(text, name, [Path(name)])
+        if unweighted:
+            self._builder.modes[0] = "none"
         self._parameters.may_be_incomplete = bool(self._builder.diagnostics)
         # Rules wait until here because any file may declare a parameter or define an instance.
         for file, (_, statements) in enumerate(self._files):
@@ -142,4 +146,8 @@ class _Reader:
             message = f"the start symbol {start.text} cannot have parameters"
             self._parameters.complain(message, placed(file, start.at), hint)
         self._builder.start = self._rules.symbol(start, {}, file)
+        self._builder.examples = [
+            own._replace(start=own.start or self._directives.starts.get(own.place[0], start).text)
+            for own in self._builder.examples
+        ]
         self._builder.scale = scales.get(0, scales.get(file, 0.0))

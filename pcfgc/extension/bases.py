@@ -45,6 +45,8 @@ class Source:
     data: bytes
     encoding: str | None = None
     lexicon: "Source | None" = None
+    unweighted: bool = False
+    """True if the weights will be dropped, so that a reader need not mind wrong ones."""
 
     @cached_property
     def text(self) -> str:

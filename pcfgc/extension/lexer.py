@@ -1,7 +1,7 @@
 """The contract of a tokenizer that also says which terminals it found."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from pcfgc.extension.bases import Tokenizer
 from pcfgc.forest.lattice import Lattice
@@ -19,6 +19,9 @@ class Scan(NamedTuple):
 
 class Lexer(Tokenizer):
     """Cuts text by a grammar's own terminals, which it gets from `prepare`."""
+
+    offers_choices: ClassVar[bool] = False
+    """True if a text may be cut in several ways, among which the parser chooses."""
 
     def scan(self, text: str) -> Scan:
         raise NotImplementedError

@@ -48,7 +48,7 @@ class Pcfg(Format):
         return UNSURE if sample.arrow_share and sample.quoting_lines else 0.1
 
     def read(self, source: Source) -> Grammar:
-        grammar = read_grammar(source.text, source.name, source.encoding)
+        grammar = read_grammar(source.text, source.name, source.encoding, source.unweighted)
         grammar = evolve(grammar, origin=evolve(grammar.written, format=self.name))
         sample, written = sample_of(source.text), grammar.written
         if sample.has_dsl_syntax or sample.fit(dialects.HASH) < 1:
@@ -79,7 +79,7 @@ class Nltk(Format):
     def write(self, grammar: Grammar) -> dict[str, str | bytes]:
         from pcfgc.formats.nltk_text import write_nltk
 
-        return {"": NLTK_HEADER + write_nltk(grammar, self.weights)}
+        return {"": NLTK_HEADER + write_nltk(grammar, self.weights and grammar.is_weighted)}
 
 
 class Json(Format):

@@ -70,7 +70,10 @@ def write_json(grammar: Grammar) -> str:
     weights = {log: _number(log) for log in set(grammar.weights.tolist())}
     members = []
     for lhs, own in rules.items():
-        if all(odd.isdisjoint(rhs) for rhs, _ in own):
+        if not grammar.is_weighted:
+            lines = [_dump([items[i] for i in rhs]) for rhs, log in own if log > -math.inf]
+            opening, closing = "[]"
+        elif all(odd.isdisjoint(rhs) for rhs, _ in own):
             sides = [" ".join([symbols[child].name for child in rhs]) for rhs, _ in own]
             lines = [f"{_dump(s)}: {weights[log]}" for s, (_, log) in zip(sides, own, strict=True)]
             opening, closing = "{}"
@@ -92,8 +95,11 @@ def _number(log: float) -> str:
 
 def _settings(grammar: Grammar, rules: dict[int, Any]) -> Iterator[tuple[str, Any]]:
     reading, symbols = grammar.reading, [grammar.symbols[lhs] for lhs in rules]
-    yield "%weights", not grammar.properties.proper and "raw"
-    yield "%scale", abs(grammar.scale) > 1e-14 and json.loads(_number(grammar.scale))
+    yield "%weights", (not grammar.properties.proper and "raw") if grammar.is_weighted else "none"
+    yield (
+        "%scale",
+        grammar.is_weighted and abs(grammar.scale) > 1e-14 and json.loads(_number(grammar.scale)),
+    )
     yield "%tokenizer", reading.tokenizer != Reading().tokenizer and reading.tokenizer
     yield "%taggers", reading.taggers
     yield "%ignore-case", reading.ignore_case

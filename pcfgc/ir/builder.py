@@ -24,9 +24,10 @@ from pcfgc.arrays import (
 )
 from pcfgc.ir.diagnostic_order import in_order
 from pcfgc.ir.grammar import Grammar, Reading
-from pcfgc.ir.origins import NOWHERE, Level, Mark, Place, SourceFile, WeightMode, Written
+from pcfgc.ir.origins import NOWHERE, Example, Level, Mark, Place, SourceFile, WeightMode, Written
 from pcfgc.ir.repeats import first_equal_rows
 from pcfgc.ir.symbols import Kind, Symbol, fresh_name
+from pcfgc.ir.unweighted import without_weights
 from pcfgc.support.bulk import records
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, Span
 from pcfgc.support.patterns import compile_pattern
@@ -48,6 +49,8 @@ class GrammarBuilder:
         self.reading = Reading()
         self.levels: list[Level] = []
         """The precedences, loosest first."""
+        self.examples: list[Example] = []
+        self.allowed: list[tuple[int, str]] = []
         self.diagnostics: list[Diagnostic] = []
         self._generated: list[int] = []
         self._symbol_places = array("q")
@@ -164,6 +167,11 @@ class GrammarBuilder:
         places = np.array(self._places).reshape(-1, 4)
         if self._generated:
             self._name_generated()
+        weighed = rows[bounds[:-1]][~np.isnan(self._weights)]
+        states_weights = bool(self._weights_read) or not np.isin(weighed, self._generated).all()
+        is_plain = "none" in self.modes.values()
+        if is_plain:
+            self.modes = {0: "raw"}
         weights = self._settle_weights(rows[bounds[:-1]], places[:, 0])
         self.raise_errors()
 
@@ -185,8 +193,11 @@ class GrammarBuilder:
             tuple(dict.fromkeys(self.diagnostics)),
             marks,
             tuple(self.levels),
+            tuple(self.examples),
+            tuple(self.allowed),
+            states_weights,
         )
-        return Grammar(
+        grammar = Grammar(
             tuple(self.symbols),
             self._rows[0] if self.start is None else self.start,
             rows[bounds[:-1]],
@@ -196,6 +207,7 @@ class GrammarBuilder:
             self.scale,
             self.reading,
         )
+        return without_weights(grammar) if is_plain else grammar
 
     def raise_errors(self) -> None:
         """Raise the errors recorded so far, if there are any."""

@@ -202,7 +202,12 @@ class Grammar:
     @property
     def is_weighted(self) -> bool:
         """False for a plain CFG, whose weights only put its trees in an order and are not shown."""
-        return True
+        return self.written.mode != "none"
+
+    def require_weights(self, purpose: str) -> None:
+        """Raises an error if this is a plain CFG."""
+        if not self.is_weighted:
+            raise PcfgcError(f"{purpose} needs weights, and the grammar is read without them")
 
     def span_of(self, symbol: int) -> Span | None:
         """Where the source first defines a symbol or, failing that, first mentions it."""
@@ -227,7 +232,9 @@ class Grammar:
                 "a rule of weight 0 cannot come back in a compiled grammar, as passes leave it "
                 "out: compile grammar.source.with_weights(...) instead"
             )
-        grammar = evolve(self.source, origin=evolve(self.written, weights=logs))
+        mode = self.written.mode if self.is_weighted else "raw"
+        written = evolve(self.written, weights=logs, mode=mode, states_weights=True)
+        grammar = evolve(self.source, origin=written)
         for stage in self.stages[1:]:
             assert isinstance(stage.origin, Derived)
             grammar = evolve(stage, origin=evolve(stage.origin, parent=grammar))

@@ -1,5 +1,6 @@
 """Where a grammar's rules came from: a source text, or a pass over another grammar."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from pcfgc.extension.bases import Pass
     from pcfgc.ir.grammar import Grammar
 
-WeightMode = Literal["probabilities", "counts", "raw"]
+WeightMode = Literal["probabilities", "counts", "raw", "none"]
 """What a file's weights mean, as `%weights` says."""
 
 Place = tuple[int, int, int, int]
@@ -41,6 +42,25 @@ class Mark(NamedTuple):
 
     name: str | None = None
     level: int | None = None
+
+
+class Example(NamedTuple):
+    """An `%accept` or a `%reject`: a text, the symbol to parse it from, and perhaps its tree."""
+
+    accept: bool
+    start: str
+    text: str
+    tree: str | None
+    place: Place
+
+
+_ALLOWING = re.compile(r"#\s*allow:([\w\s,-]+)$")
+
+
+def allowed_on(line: str) -> list[str]:
+    """The codes of the warnings that a line silences, by ending in `# allow: code, code`."""
+    found = _ALLOWING.search(line)
+    return found[1].replace(",", " ").split() if found else []
 
 
 @frozen(eq=False)
@@ -76,6 +96,15 @@ class Written:
     """By rule, for those that have one."""
     levels: tuple[Level, ...] = ()
     """The precedences, loosest first."""
+    examples: tuple[Example, ...] = ()
+    allowed: tuple[tuple[int, str], ...] = ()
+    """For each `%allow`, the index of its file and the code of a warning."""
+    states_weights: bool = True
+    """False if the author wrote no weight, and so cannot have got one wrong."""
+
+    def span(self, place: Place) -> Span | None:
+        """The text at a place."""
+        return self._span(*place)
 
     def rule_span(self, rule: int) -> Span | None:
         """Where the rule is written."""

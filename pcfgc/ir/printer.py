@@ -10,7 +10,7 @@ import regex
 
 from pcfgc.arrays import Ints
 from pcfgc.ir.grammar import Grammar, Reading
-from pcfgc.ir.origins import Mark, Written
+from pcfgc.ir.origins import Mark, Written, allowed_on
 from pcfgc.ir.symbols import Kind, Rule, Symbol
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.support.weight_text import write_weight
@@ -58,14 +58,20 @@ def write_grammar(grammar: Grammar) -> str:
         if kind != Kind.PATTERN and (not name or (kind == Kind.CLASS and name.split() != [name])):
             raise PcfgcError(f"the DSL cannot write the {Kind(kind).name.lower()} {name!r}")
     rank = _ranks(grammar)
-    return "\n".join([*_settings(grammar), *_rules(grammar, rank), *_labels(grammar, rank)])
+    return "\n".join(
+        [*_settings(grammar), *_rules(grammar, rank), *_labels(grammar, rank), *_examples(grammar)]
+    )
 
 
 def _settings(grammar: Grammar) -> Iterator[str]:
     yield f"%start {write_symbol(grammar.symbols[grammar.start])}"
-    if not grammar.properties.proper:
+    if not grammar.is_weighted:
+        yield "%weights none"
+    elif not grammar.properties.proper:
         yield "%weights raw"
-    if abs(grammar.scale) > 1e-14:
+    if codes := dict.fromkeys(code for _, code in grammar.written.allowed):
+        yield " ".join(["%allow", *map(write_name, codes)])
+    if grammar.is_weighted and abs(grammar.scale) > 1e-14:
         yield f"%scale {write_weight(grammar.scale)}"
     if grammar.reading.tokenizer != Reading().tokenizer:
         yield f"%tokenizer {write_name(grammar.reading.tokenizer)}"
@@ -91,14 +97,38 @@ def _ranks(grammar: Grammar) -> Ints:
 def _rules(grammar: Grammar, rank: Ints) -> Iterator[str]:
     names = list(map(write_symbol, grammar.symbols))
     weights = grammar.weights.tolist()
-    texts = {weight: write_weight(weight) for weight in set(weights)}
+    is_weighted, comments = grammar.is_weighted, _allowances(grammar.source)
+    texts = {weight: f" [{write_weight(weight)}]" * is_weighted for weight in set(weights)}
     lhs, bounds = grammar.lhs.tolist(), grammar.offsets.tolist()
     spelt = [names[symbol] for symbol in grammar.rhs.tolist()]
     marks = {rule: _write_mark(mark, grammar) for rule, mark in _marks(grammar).items()}
     for rule in np.argsort(rank[grammar.lhs], kind="stable").tolist():
-        if weights[rule] < math.inf:  # only a rule that no sentence uses can be infinite
+        # Only a rule that no sentence uses can be infinite.
+        if weights[rule] < math.inf and (is_weighted or weights[rule] > -math.inf):
             rhs = " ".join(spelt[bounds[rule] : bounds[rule + 1]]) or "ε"
-            yield f"{names[lhs[rule]]} -> {rhs} [{texts[weights[rule]]}]{marks.get(rule, '')}"
+            ending = texts[weights[rule]] + marks.get(rule, "") + comments.get(lhs[rule], "")
+            yield f"{names[lhs[rule]]} -> {rhs}{ending}"
+
+
+def _allowances(source: Grammar) -> dict[int, str]:
+    """For each symbol, a comment that silences what those on the lines of its rules do."""
+    written, codes = source.written, defaultdict[int, dict[str, None]](dict)
+    if any("allow:" in file.text for file in written.files):
+        for rule, lhs in enumerate(source.lhs.tolist()):
+            if span := written.rule_span(rule):
+                codes[lhs] |= dict.fromkeys(allowed_on(span.text))
+    return {lhs: "  # allow: " + ", ".join(own) for lhs, own in codes.items() if own}
+
+
+def _examples(grammar: Grammar) -> Iterator[str]:
+    """Passes change the trees, and what other symbols than the start derive."""
+    source = grammar.source
+    for accept, start, text, tree, _ in source.written.examples:
+        is_whole = start == source.symbols[source.start].name
+        if is_whole or grammar is source:
+            quoted = [text] if tree is None or grammar is not source else [text, tree]
+            words = [write_name(start)] * (not is_whole) + [_quote(q, '"', '"') for q in quoted]
+            yield " ".join(["%accept" if accept else "%reject", *words])
 
 
 def _marks(grammar: Grammar) -> Mapping[int, Mark]:

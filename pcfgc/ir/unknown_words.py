@@ -59,4 +59,4 @@ def with_fallback(grammar: Grammar, chance: float | None = None) -> Grammar:
         mass = masses[symbol] + math.log(shares[symbol]) - math.log(sum(own.values()))
         added += [(symbol, [terminal], mass + math.log(count)) for terminal, count in own.items()]
     terminals = [Symbol(name, Kind.CLASS) for name in classes.chances]
-    return source.with_weights(weights).extended(terminals, added)
+    return evolve(source, origin=evolve(source.written, weights=weights)).extended(terminals, added)

@@ -128,6 +128,7 @@ class Scannerless(LongestMatch):
     """Every word and pattern that matches is offered to the parser, which chooses."""
 
     name = "scannerless"
+    offers_choices = True
 
     def scan(self, text: str) -> Scan:
         return self._read(text, greedily=False).finish()

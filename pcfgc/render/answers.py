@@ -71,9 +71,17 @@ class Query:
         if self.k is not None and self.k < 1:
             raise PcfgcError(f"k must be at least 1, and is {self.k}")
 
+    def require_fit(self, grammar: Grammar) -> None:
+        """Raises an error if a question is about weights, and the grammar has none."""
+        if self.inside or self.posteriors or self.expected_counts or self.decode == "mbr":
+            grammar.require_weights("a question about probabilities")
+
     def answer(self, result: Result, number: int = 1) -> "Answer":
         """A question that is past a limit has None for its answer, and sets `error`."""
+        grammar = sentence_of(result).engine.grammar
+        self.require_fit(grammar)
         answer = Answer(self, number, result.tokens, result.exact, result)
+        answer.is_weighted = grammar.is_weighted
         parses = answer.attempt(lambda: self._parses(result))
         if parses == []:
             answer.error, answer.count = result.error, 0
@@ -152,6 +160,8 @@ class Answer:
     trace: "Trace | None" = None
     error: str | None = None
     is_partial: bool = False
+    is_weighted: bool = True
+    """False if the grammar is a plain CFG, so that the weights in `parses` are not for showing."""
 
     def attempt(self, question: Callable[[], Value]) -> Value | None:
         try:
@@ -189,7 +199,7 @@ class Answer:
                 yield tree, "most expected correct brackets"
             else:
                 name = "partial" if self.is_partial else f"#{rank}"
-                yield tree, f"{name}  logprob {describe_weight(logprob)}"
+                yield tree, name + f"  logprob {describe_weight(logprob)}" * self.is_weighted
 
 
 def describe_weight(log: float) -> str:

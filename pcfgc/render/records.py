@@ -17,7 +17,10 @@ def record(result: Result, **query: Any) -> dict[str, Any]:
     """The record that `parse --format jsonl` writes. The keywords are those of `Query`."""
     answer = Query(**query).answer(result)
     show = nested if answer.query.nested else str
-    parses = [{"tree": show(tree), "logprob": logprob} for tree, logprob in answer.parses]
+    parses = [
+        {"tree": show(tree)} | ({"logprob": logprob} if answer.is_weighted else {})
+        for tree, logprob in answer.parses
+    ]
     return {"tokens": result.tokens, "parses": parses, **_ending(answer)}
 
 
@@ -25,7 +28,8 @@ def write_jsonl(answer: Answer) -> Iterator[str]:
     yield f'{{"tokens": {to_json(answer.tokens)}, "parses": ['
     for index, (tree, logprob) in enumerate(answer.parses):
         shown = nested_json(tree, to_json) if answer.query.nested else to_json(str(tree))
-        yield f'{", " * bool(index)}{{"tree": {shown}, "logprob": {to_json(logprob)}}}'
+        weight = f', "logprob": {to_json(logprob)}' * answer.is_weighted
+        yield f'{", " * bool(index)}{{"tree": {shown}{weight}}}'
     yield f"], {to_json(_ending(answer))[1:]}\n"
 
 

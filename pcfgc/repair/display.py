@@ -28,10 +28,11 @@ def render_correction(correction: Correction, width: int = 100) -> str:
         one_line(f'why "{edit.new or edit.old}"{" goes" * (not edit.new)}: {edit.reason}')
         for edit in explained
     )
-    if correction.tree is None or correction.logprob is None:
+    if correction.tree is None:
         return "\n".join([*lines, _STILL_UNANALYSED])
-    lines += [f"logprob {describe_weight(correction.logprob)}", draw_tree(correction.tree, width)]
-    return "\n".join(lines)
+    if correction.logprob is not None:
+        lines.append(f"logprob {describe_weight(correction.logprob)}")
+    return "\n".join([*lines, draw_tree(correction.tree, width)])
 
 
 def render_prose(prose: Prose, name: str) -> Iterator[str]:

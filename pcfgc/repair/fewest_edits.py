@@ -104,7 +104,8 @@ class FewestEdits:
 def _correction(typed: Typed, edits: tuple[Edit, ...], repaired: str, result: Result) -> Correction:
     if not result.best:
         raise _NoRepair(f'the tokenizer splits the repair "{repaired}" into other tokens')
-    tree, logprob, _ = result.best
+    tree = result.best.tree
+    logprob = result.best.logprob if sentence_of(result).engine.grammar.is_weighted else None
     return Correction(typed.text, typed.words, edits, repaired, result.tokens, tree, logprob)
 
 

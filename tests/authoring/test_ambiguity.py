@@ -111,3 +111,27 @@ def test_it_points_at_the_rules_where_the_trees_part():
         (2, 1, 6),
         (3, 1, 6),
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ('%left "+"\n%left "*"\nE -> E "+" E | E "*" E | "n"', None),
+        ('%left "+"\nE -> E "+" E | E "*" E | "n"', "n * n * n"),
+        ('%tokenizer grammar\nS -> "if" "x" | re"[a-z]+" "x"', None),
+        ('%tokenizer grammar\nS -> "<" "=" | "<="', None),
+        ('%tokenizer grammar\nS -> re"[a-k]+" | re"[k-z]+"', "k"),
+        ('%tokenizer grammar\n%skip\nS -> N N | N N N?\nN -> re"[0-9]+"', None),
+        ('%tokenizer scannerless\nS -> "if" "x" | re"[a-z]+" "x"', "if x"),
+        ('%tokenizer scannerless\nS -> "go" S | "<" "=" | "<="', "<="),
+        ('%tokenizer scannerless\nS -> "go" "to" "1" | re"[a-z]{4}" "1"', "go to 1"),
+    ],
+)
+def test_precedences_and_lexers_count(text, sentence):
+    grammar = pcfgc.loads(text)
+    found = find_ambiguity(grammar, 9)
+    if sentence is None:
+        assert not found
+    else:
+        assert len("".join(found.tokens)) == len(sentence.replace(" ", ""))
+        assert pcfgc.Parser(grammar).parse(found.text).count > 1

@@ -111,12 +111,12 @@ def test_infinite_mass():
 
 
 def test_cycles_are_paths():
-    text = 'S -> A\nA -> "a" | B E\nB -> "b" | C\nC -> A\nE -> ε | "e"'
+    text = 'S -> A\nA -> "a" | B E\nB -> "b" | C\nC -> A\nE -> ε | "e" [.5]'
     assert only(text, "cycle").startswith("g.pcfg:2:12: the cycle A -> B -> C -> A gives")
 
 
 def test_a_long_cycle_is_shortened():
-    text = "".join(f'A{n} -> A{(n + 1) % 300} | "a"\n' for n in range(300))
+    text = "".join(f'A{n} -> A{(n + 1) % 300} | "a" [.5]\n' for n in range(300))
     assert "A8 -> (290 more) -> A299 -> A0 " in only(text, "cycle")
 
 

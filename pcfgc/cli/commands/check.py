@@ -23,6 +23,7 @@ def command(source: GrammarFile, strict: bool, style: str, everything: bool) -> 
         source.read_as,
         encoding=source.encoding,
         lexicon=source.lexicon,
+        unweighted=source.unweighted,
         start=source.start,
         tokenizer=source.tokenizer,
         plugins=source.plugins,

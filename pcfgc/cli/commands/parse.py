@@ -166,6 +166,7 @@ def command(
     corpus = corpus.as_whole_files() if whole else corpus
     parser = settings.parser(source)
     job = ParseJob(parser, query, writer, width, tagged, verbose, corpus.jobs, corpus.files)
+    query.require_fit(job.layout.grammar)
     corpus.run(
         job,
         source.encoding,

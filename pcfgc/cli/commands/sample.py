@@ -1,6 +1,7 @@
 """`pcfgc sample`."""
 
 import sys
+from functools import partial
 
 import click
 
@@ -40,13 +41,15 @@ def command(
     placeholders: bool, format: str, **lengths: int | None,
 ) -> None:  # fmt: skip
     """Print random sentences, one a line, in proportion to their weights."""
-    sampler = Sampler(source.load(), placeholders=placeholders, plugins=source.plugins)
+    grammar = source.load()
+    sampler = Sampler(grammar, placeholders=placeholders, plugins=source.plugins)
     if n is None and not (shortest and set(lengths.values()) != {None}):
         n = _USUAL_NUMBER
     options = lengths if shortest else lengths | {"seed": seed}
     if trees or format == "jsonl":
         samples = (sampler.shortest_samples if shortest else sampler.samples)(n, **options)
-        lines = map(_as_jsonl if format == "jsonl" else lambda sample: str(sample.tree), samples)
+        as_jsonl = partial(_as_jsonl, is_weighted=grammar.is_weighted)
+        lines = map(as_jsonl if format == "jsonl" else lambda sample: str(sample.tree), samples)
     else:
         lines = map(
             sampler.join, (sampler.shortest if shortest else sampler.sentences)(n, **options)
@@ -56,8 +59,9 @@ def command(
     sys.stdout.writelines(line + "\n" for line in lines)
 
 
-def _as_jsonl(sample: Sample) -> str:
+def _as_jsonl(sample: Sample, is_weighted: bool) -> str:
     from pcfgc.render.records import to_json
 
-    fields = to_json({"text": sample.text, "tokens": sample.tokens, "logprob": sample.logprob})
+    weight = {"logprob": sample.logprob} if is_weighted else {}
+    fields = to_json({"text": sample.text, "tokens": sample.tokens, **weight})
     return f'{fields[:-1]}, "tree": {nested_json(sample.tree, to_json)}}}'

@@ -48,7 +48,9 @@ def command(
 
     The exit status is 1 if a sentence had no parse, or was past a limit.
     """
-    model = LanguageModel(source.load(), plugins=source.plugins, memory_limit=memory_limit)
+    grammar = source.load()
+    grammar.require_weights("surprisal")
+    model = LanguageModel(grammar, plugins=source.plugins, memory_limit=memory_limit)
     job = SurprisalJob(model, format, with_end)
     header = tsv_header(not model.is_literal) if format == "tsv" else ""
     corpus.run(job, source.encoding, header, refused=job.refused)

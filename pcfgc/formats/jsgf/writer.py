@@ -25,7 +25,8 @@ def write_jsgf(grammar: Grammar, title: str) -> str:
     lines += [f"// {remark}" for remark in exporting.remarks(exported, names)]
     for number, (lhs, alternatives) in enumerate(rules.items()):
         options = [
-            (f"/{weights[log]}/ " if len(alternatives) > 1 or log == -math.inf else "")
+            f"/{weights[log]}/ "
+            * (log == -math.inf or (len(alternatives) > 1 and grammar.is_weighted))
             + (" ".join([spellings[child] for child in rhs]) or "<NULL>")
             for rhs, log in alternatives
         ]
