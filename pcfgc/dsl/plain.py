@@ -77,9 +77,10 @@ class PlainLines:
         is_plain[lines[~_MAY_FOLLOW[before, roles]]] = False
         for line in np.flatnonzero(~is_plain).tolist():
             is_plain[line + 1] &= not source.span(line).text.rstrip().endswith("\\")
-        # A line that starts with a bar goes with the one that gave its left side.
+        # A line that starts with a bar goes with the one that gave its left side, or may be in a
+        # group that a line between them has opened.
         firsts = np.flatnonzero((before == _Role.END) & (roles != _Role.END))
-        owners = _latest(roles[firsts] != _Role.BAR)
+        owners = _latest((roles[firsts] != _Role.BAR) | ~is_plain[lines[firsts]])
         is_plain[lines[firsts]] &= (owners >= 0) & is_plain[lines[firsts[owners]]]
         return is_plain
 

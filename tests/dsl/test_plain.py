@@ -66,3 +66,9 @@ def test_a_long_line():
     assert len(grammar) == 40_000
     span = grammar.written.rule_span(39_999)
     assert span.text[span.column - 1 :] == '"39999"'
+
+
+def test_a_bar_inside_a_group_adds_no_rule_to_a_plain_left_side():
+    grammar = pcfgc.loads('A -> "x"\n | "y" ( "a"\n | "b"\n )\n | "z"', "pcfg")
+    shown = [grammar.show(rule) for rule in grammar.rules if rule.lhs == grammar.start]
+    assert shown == ['A -> "x"', 'A -> "y" `(a|b)`', 'A -> "z"']
