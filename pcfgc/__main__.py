@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 
 
 def start() -> None:
@@ -20,4 +21,6 @@ def start() -> None:
 
 
 if __name__ == "__main__":
+    if not sys.flags.safe_path:
+        del sys.path[0]  # the working folder, from which the `pcfgc` program imports nothing
     start()
