@@ -11,6 +11,7 @@ nav:
   - How-to guides:
       - how-to/parsing.md
       - how-to/viewing.md
+      - how-to/editors.md
       - how-to/testing.md
       - how-to/inspecting.md
       - how-to/treebanks.md

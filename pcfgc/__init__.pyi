@@ -15,10 +15,12 @@ from . import treebank as treebank
 from .authoring.ambiguity import find_ambiguity as find_ambiguity
 from .authoring.comparison import compare as compare
 from .authoring.examples import run_examples as run_examples
+from .authoring.formatting import format_file as format_file
 from .checks.report import check as check
 from .checks.report import check_file as check_file
 from .corpus.batch import ordered_map as ordered_map
 from .corpus.lines import read_lines as read_lines
+from .dsl.layout import format_text as format_text
 from .extension.registry import Plugins as Plugins
 from .forest.lattice import Arc as Arc
 from .forest.lattice import Lattice as Lattice

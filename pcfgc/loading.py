@@ -67,7 +67,7 @@ def format_of(
     plugins: Plugins | None = None,
 ) -> str:
     """The name of the format in which `load` would read a file."""
-    return _reader_for(_source(path, encoding, lexicon), format, plugins).name
+    return reader_for(_source(path, encoding, lexicon), format, plugins).name
 
 
 def loads(
@@ -88,14 +88,14 @@ def _source(path: FilePath, encoding: str | None, lexicon: FilePath | None) -> S
     return Source(str(path), read_bytes(path), encoding, words)
 
 
-def _reader_for(source: Source, format: str | None, plugins: Plugins | None) -> Format:
+def reader_for(source: Source, format: str | None, plugins: Plugins | None) -> Format:
     formats = (plugins or Plugins()).formats
     return formats.create(format) if format else _recognise(source, formats)
 
 
 @collector_paused()
 def _read(source: Source, format: str | None, plugins: Plugins | None) -> Grammar:
-    reader = _reader_for(source, format, plugins)
+    reader = reader_for(source, format, plugins)
     grammar = reader.read(source)
     if source.lexicon and source.lexicon.name not in [f.name for f in grammar.written.files[1:]]:
         raise PcfgcError(f"{source.name} is read as {reader.name}, which takes no --lexicon")

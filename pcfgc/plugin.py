@@ -1,8 +1,11 @@
 """Everything that a plugin needs. docs/how-to/plugins.md shows how to use it."""
 
+from pcfgc.dsl.directives import DIRECTIVES
+from pcfgc.dsl.lexemes import LexedLine, Lexeme, lex
+from pcfgc.dsl.memory import ParsedLines
 from pcfgc.dsl.reader import read_grammar
 from pcfgc.dsl.rules import RuleMaker
-from pcfgc.dsl.statements import Alternative, Group, Name, Number, Repeat
+from pcfgc.dsl.statements import Alternative, Group, Name, Number, Repeat, unquote
 from pcfgc.extension.backend import Backend, Chart, Failure
 from pcfgc.extension.bases import Format, Pass, Source, Tag, Tagger, Tokenizer
 from pcfgc.extension.error_model import Change, ErrorModel
@@ -40,6 +43,7 @@ from pcfgc.ir.origins import (
     WeightMode,
     Written,
 )
+from pcfgc.ir.printer import write_symbol
 from pcfgc.ir.properties import Property
 from pcfgc.ir.recipes import LEAF, NODE, Recipes
 from pcfgc.ir.rewrite import CHILD, Helper, Part, Rewrite
@@ -50,7 +54,7 @@ from pcfgc.ir.verify import find_flaw
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
 from pcfgc.support.escaping import one_line, printable
-from pcfgc.support.files import composed, read_bytes, read_text
+from pcfgc.support.files import clean, composed, decode_as_typed, read_bytes, read_text
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.signatures import most_specific
 from pcfgc.support.weight_text import read_weight, write_weight
@@ -59,6 +63,7 @@ from pcfgc.trees.tree import Phrase, Tree
 __all__ = [
     "CHART_NEEDS",
     "CHILD",
+    "DIRECTIVES",
     "LEAF",
     "NODE",
     "NOWHERE",
@@ -95,6 +100,8 @@ __all__ = [
     "Lattice",
     "LeftCorners",
     "Level",
+    "LexedLine",
+    "Lexeme",
     "Lexer",
     "LimitError",
     "Marginals",
@@ -104,6 +111,7 @@ __all__ = [
     "Name",
     "Number",
     "OutputFormat",
+    "ParsedLines",
     "Part",
     "Pass",
     "PcfgcError",
@@ -130,11 +138,14 @@ __all__ = [
     "Way",
     "WeightMode",
     "Written",
+    "clean",
     "compile_pattern",
     "composed",
+    "decode_as_typed",
     "find_flaw",
     "fresh_name",
     "hookimpl",
+    "lex",
     "most_specific",
     "one_line",
     "printable",
@@ -144,6 +155,8 @@ __all__ = [
     "read_weight",
     "require_meaning",
     "supply",
+    "unquote",
     "with_fallback",
+    "write_symbol",
     "write_weight",
 ]

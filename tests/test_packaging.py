@@ -12,7 +12,14 @@ def test_the_wheel_takes_no_generic_name_and_runs_outside_the_checkout(tmp_path)
         names = wheel.namelist()
         wheel.extractall(tmp_path / "site")
     tops = {name.split("/")[0] for name in names if ".dist-info" not in name}
-    assert tops == {"pcfgc", "pcfgc_cyk", "pcfgc_earley", "pcfgc_english", "pcfgc_models"}
+    assert tops == {
+        "pcfgc",
+        "pcfgc_cyk",
+        "pcfgc_earley",
+        "pcfgc_english",
+        "pcfgc_lsp",
+        "pcfgc_models",
+    }
     assert {"pcfgc/py.typed", "pcfgc/dsl/pcfg.lark", "pcfgc/render/page.js"} <= set(names)
 
     code = (

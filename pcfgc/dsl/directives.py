@@ -49,6 +49,9 @@ _FORMS = {
     "allow": _Form(1, math.inf, "%allow unreachable-symbol"),
 }
 
+DIRECTIVES = {name: form.example for name, form in _FORMS.items()}
+"""An example of each directive, by name."""
+
 
 class Directives:
     def __init__(self, builder: GrammarBuilder, parameters: Parameters) -> None:

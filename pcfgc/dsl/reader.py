@@ -1,12 +1,15 @@
 """Reads a grammar file, and the files that it imports."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from attrs import evolve
 
 from pcfgc import limits
 from pcfgc.dsl.directives import Directives
+from pcfgc.dsl.memory import ParsedLines
 from pcfgc.dsl.parameters import Parameters
 from pcfgc.dsl.plain import PlainLines
 from pcfgc.dsl.rules import RuleMaker
@@ -20,10 +23,23 @@ from pcfgc.support.files import read_text
 
 
 def read_grammar(
-    text: str, name: str, encoding: str | None = None, unweighted: bool = False
+    text: str,
+    name: str,
+    encoding: str | None = None,
+    unweighted: bool = False,
+    *,
+    read: Callable[[Path], str] | None = None,
+    memory: ParsedLines | None = None,
 ) -> Grammar:
-    """`name` is what diagnostics call the text, and what its imports are relative to."""
-    return _Reader(encoding).read(text, name, unweighted)
+    """`name` is what diagnostics call the text, and what its imports are relative to.
+
+    `read` gives the text of an imported file, in place of the disk, or raises a `PcfgcError`.
+    `memory` is for an editor, which reads again and again: with it, errors in the syntax, the
+    directives and the imports are raised at once, without those in the rules.
+    """
+    return _Reader(read or partial(read_text, encoding=encoding), memory).read(
+        text, name, unweighted
+    )
 
 
 def _as_group(alternative: Alternative) -> Alternative:
@@ -34,8 +50,8 @@ def _as_group(alternative: Alternative) -> Alternative:
 
 
 class _Reader:
-    def __init__(self, encoding: str | None) -> None:
-        self._encoding = encoding
+    def __init__(self, read: Callable[[Path], str], memory: ParsedLines | None) -> None:
+        self._read, self._memory = read, memory
         self._builder = GrammarBuilder()
         self._parameters = Parameters(self._builder)
         self._directives = Directives(self._builder, self._parameters)
@@ -48,6 +64,8 @@ class _Reader:
         self._gather(text, name, [Path(name)])
         if unweighted:
             self._builder.modes[0] = "none"
+        if self._memory:
+            self._builder.raise_errors()
         self._parameters.may_be_incomplete = bool(self._builder.diagnostics)
         # Rules wait until here because any file may declare a parameter or define an instance.
         for file, (_, statements) in enumerate(self._files):
@@ -66,7 +84,7 @@ class _Reader:
         file = self._builder.file(name, text)
         plain, statements = PlainLines(self._builder, file), list[Statement | Broken]()
         self._files.append((plain, statements))
-        for line in parse_lines(self._builder.files[file], plain.others):
+        for line in parse_lines(self._builder.files[file], plain.others, self._memory):
             if isinstance(line, Broken):
                 self._builder.diagnostics.append(line.error)
             if not isinstance(line, Directive):
@@ -82,7 +100,7 @@ class _Reader:
         path = importers[-1].parent / directive.arguments[0].text
         place = placed(file, directive.at)
         try:
-            text = read_text(path, self._encoding)
+            text = self._read(path)
         except PcfgcError as error:
             self._builder.error("bad-import", str(error), place)
             return

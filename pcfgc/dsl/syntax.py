@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pcfgc.dsl.memory import ParsedLines
 from pcfgc.dsl.statements import (
     Alternative,
     Broken,
@@ -38,7 +39,9 @@ _NO_PARENTHESIS = re.compile(
 _STARTS_A_STATEMENT = re.compile(r"^\s*%(?!prec\b)|->|→|::=")
 
 
-def parse_lines(file: SourceFile, numbers: Sequence[int]) -> Iterator[Line]:
+def parse_lines(
+    file: SourceFile, numbers: Sequence[int], memory: ParsedLines | None = None
+) -> Iterator[Line]:
     """What these lines of a file say. Each is parsed alone, so one error hides no other."""
     errors = 0
     for number, text in _joined(file, numbers):
@@ -47,7 +50,8 @@ def parse_lines(file: SourceFile, numbers: Sequence[int]) -> Iterator[Line]:
             hint = "if the file is in another format, name it with --from"
             yield Broken(Diagnostic("error", "limit", message, file.span(number), hint), number)
             return
-        for line in _parse(text, number, file):
+        parse = partial(_parse, text, number, file)
+        for line in memory.recall(text, number, parse) if memory else parse():
             errors += isinstance(line, Broken)
             yield line
 
@@ -89,7 +93,7 @@ def _parse(text: str, number: int, file: SourceFile) -> list[Line]:
         return [Directive(name.text[1:], arguments, (number, 1, len(text)))]
     from lark import UnexpectedInput
 
-    parser: Any = _parser().parse_interactive(text + "\n\n")
+    parser: Any = lark_parser().parse_interactive(text + "\n\n")
     try:
         for token in parser.iter_parse():  # which yields each token before it is shifted
             token.line += number - 1
@@ -103,7 +107,7 @@ def _parse(text: str, number: int, file: SourceFile) -> list[Line]:
 
 
 @cache
-def _parser() -> "Lark":
+def lark_parser() -> "Lark":
     """Made on first use: a grammar of plain lines does without."""
     from lark import Lark
 

@@ -37,6 +37,7 @@ def write_name(name: str) -> str:
 
 
 def write_symbol(symbol: Symbol) -> str:
+    """A symbol or a terminal as the DSL spells it, in quotes where it needs them."""
     if symbol.kind == Kind.WORD:
         return _quote(symbol.name, '"', '"')
     if symbol.kind == Kind.CLASS:

@@ -64,12 +64,17 @@ def _announce(name: str, encoding: str, word: str) -> None:
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    return clean(decode_as_typed(data, name, encoding))
+
+
+def decode_as_typed(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The text in a file's bytes, with its line ends and accents as they are."""
     encoding = encoding or detect_encoding(data, name)
     if not encoding and b"\0" in data:
         raise PcfgcError(f"{name} is a binary file, not text")
     encoding = encoding or "utf-8"
     try:
-        return clean(data.decode(encoding))
+        return data.decode(encoding)
     except LookupError:
         raise PcfgcError(f"there is no encoding named {encoding!r}") from None
     except UnicodeError as error:

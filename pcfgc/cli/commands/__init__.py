@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _NAMES = (
     "check",
+    "fmt",
     "test",
     "ambiguity",
     "compare",

@@ -1,0 +1,54 @@
+"""A language server for the DSL, which `pcfgc lsp` starts."""
+
+import gc
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pcfgc.plugin import Command, PcfgcError, hookimpl
+
+if TYPE_CHECKING:
+    import click
+
+
+class Lsp(Command):
+    """Start the language server, for an editor."""
+
+    def build(self) -> "click.Command":
+        import click
+
+        # Many clients pass --stdio unasked.
+        stdio = click.Option(["--stdio"], is_flag=True, expose_value=False, hidden=True)
+        return click.Command(self.name, params=[stdio], callback=serve, help=Lsp.__doc__)
+
+
+def serve() -> None:
+    """Speak the Language Server Protocol on standard input and output, then end the process."""
+    _leave_working_folder()
+    if importlib.util.find_spec("pygls") is None:
+        raise PcfgcError("the language server needs pygls: pip install 'pcfgc[lsp]'")
+    from pcfgc_lsp.server import server
+
+    # Most objects live long, and full collections would take longer than checking does.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    replies, sys.stdout = sys.stdout, sys.stderr  # so that no plugin's print garbles a message
+    # A reader of its own, as a thread waits on it until the process ends.
+    server.start_io(os.fdopen(os.dup(sys.stdin.fileno()), "rb"), replies.buffer)
+
+
+def _leave_working_folder() -> None:
+    """Editors start a server in the folder that they open, which may be a stranger's.
+
+    Python may import from there, and Numba would read settings there that say what to unpickle.
+    """
+    here = Path.cwd()
+    sys.path[:] = [entry for entry in sys.path if Path(entry).is_absolute() and Path(entry) != here]
+    os.chdir(here.anchor)
+
+
+@hookimpl
+def pcfgc_commands() -> list[type[Command]]:
+    return [Lsp]
