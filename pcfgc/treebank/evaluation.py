@@ -1,17 +1,17 @@
 """Scores parses against a treebank, with the conventions of EVALB's COLLINS.prm."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, zip_longest
+from itertools import accumulate, compress, zip_longest
 from typing import NamedTuple
-
-from attrs import asdict, astuple, frozen
 
 from pcfgc.support.bulk import collector_paused
 from pcfgc.support.diagnostics import PcfgcError
 from pcfgc.support.files import FilePath, composed
 from pcfgc.treebank.nodes import ROOT, Nodes, flatten, unescaped
+from pcfgc.treebank.scores import Scores
 from pcfgc.trees.brackets import read_entries, read_files
 from pcfgc.trees.tree import Constituent, Tree
 
@@ -20,63 +20,6 @@ _WRAPPERS = {ROOT, "TOP", "VROOT", "S1"}
 _SAME_LABEL = {"PRT": "ADVP"}
 
 Trees = FilePath | Iterable[Tree | None]
-
-
-@frozen
-class Scores:
-    """Counts over all sentences, and the shares, from 0 to 1, that follow from them."""
-
-    sentences: int = 0
-    unparsed: int = 0
-    exact_sentences: int = 0
-    gold_brackets: int = 0
-    parsed_brackets: int = 0
-    right_brackets: int = 0
-    words: int = 0
-    right_tags: int = 0
-
-    def __add__(self, other: "Scores") -> "Scores":
-        return Scores(*map(sum, zip(astuple(self), astuple(other), strict=True)))
-
-    def _share(self, part: int, whole: int) -> float:
-        """With nothing to get right, a parse is right and the lack of one is not."""
-        return part / whole if whole else float(self.exact_sentences == self.sentences)
-
-    @property
-    def precision(self) -> float:
-        return self._share(self.right_brackets, self.parsed_brackets)
-
-    @property
-    def recall(self) -> float:
-        return self._share(self.right_brackets, self.gold_brackets)
-
-    @property
-    def f1(self) -> float:
-        return self._share(2 * self.right_brackets, self.gold_brackets + self.parsed_brackets)
-
-    @property
-    def exact_match(self) -> float:
-        return self._share(self.exact_sentences, self.sentences)
-
-    @property
-    def tagging_accuracy(self) -> float:
-        return self._share(self.right_tags, self.words)
-
-    def as_dict(self) -> dict[str, float]:
-        shares = ("precision", "recall", "f1", "exact_match", "tagging_accuracy")
-        return {name: getattr(self, name) for name in shares} | asdict(self)
-
-    def __str__(self) -> str:
-        shares = {
-            "precision": self.precision,
-            "recall": self.recall,
-            "F1": self.f1,
-            "exact match": self.exact_match,
-            "tagging accuracy": self.tagging_accuracy,
-        }
-        rows = {"sentences": str(self.sentences), "without a parse": str(self.unparsed)}
-        rows |= {name: f"{100 * share:.2f}" for name, share in shares.items()}
-        return "\n".join(f"{name:<17}{value:>7}" for name, value in rows.items())
 
 
 class _Sentence(NamedTuple):
@@ -98,31 +41,31 @@ def evaluate(
     Each side is a file, a folder, or trees; None stands for a sentence without a parse.
 
     Words whose gold tag is in `punctuation` are left out, as are sentences over `max_length`.
+    A sentence whose words differ on the two sides is logged, and counted in `errors`.
     """
     truths = _sentences(gold, encoding)
     if not truths:
         raise PcfgcError("there are no gold trees")
     guesses = _sentences(parsed, encoding, len(truths))
-    total, ignored = Scores(), set(punctuation)
+    tally, errors = _Tally(set(punctuation)), []
     for number, (truth, guess) in enumerate(zip(truths, guesses, strict=False), 1):
-        expected, found = (flatten(filter(None, [side.tree])) for side in (truth, guess))
-        words = _words(expected)
-        if found.roots and words != _words(found):
+        expected, found = (_Side(side.tree) for side in (truth, guess))
+        if max_length is not None and len(expected.words) > max_length:
+            continue
+        if difference := tally.add(expected, found):
             places = " and ".join(side.place for side in (truth, guess) if side.place)
-            raise PcfgcError(
-                f"the words of sentence {number} differ{places and f' ({places})'}: "
-                + _first_difference(words, _words(found))
-            )
-        if words and (max_length is None or len(words) <= max_length):
-            total += _score(expected, found, ignored)
+            where = f"sentence {number} differ{places and f' ({places})'}"
+            errors.append(f"the words of {where}: {difference}")
     if len(guesses) != len(truths):
         raise PcfgcError(
             f"there are {len(truths)} gold trees but {len(guesses)} parsed sentences; "
-            "a sentence without a parse takes an empty line"
+            + (errors[0] if errors else "a sentence without a parse takes an empty line")
         )
-    if not total.sentences:
-        raise PcfgcError("no sentence is left to score")
-    return total
+    if not tally.counts["sentences"]:
+        raise PcfgcError("; ".join(["no sentence is left to score", *errors[:1]]))
+    for error in errors:
+        logging.getLogger("pcfgc").warning("%s; it is not scored", error)
+    return Scores(**tally.counts, errors=len(errors), labels=tally.by_label())
 
 
 def _sentences(trees: Trees, encoding: str | None, wanted: int = 0) -> list[_Sentence]:
@@ -144,8 +87,56 @@ def _sentences(trees: Trees, encoding: str | None, wanted: int = 0) -> list[_Sen
     return sentences
 
 
-def _words(nodes: Nodes) -> list[str]:
-    return [composed(unescaped(word)) for word in nodes.words if word]
+class _Side:
+    """The gold or the parsed tree of one sentence."""
+
+    def __init__(self, tree: Tree | None) -> None:
+        self.nodes = nodes = flatten(filter(None, [tree]))
+        self.words = [composed(unescaped(word)) for word in nodes.words if word]
+        self.tags = [
+            unescaped(t) for t, word in zip(nodes.labels, nodes.words, strict=True) if word
+        ]
+
+
+class _Tally:
+    def __init__(self, punctuation: set[str]) -> None:
+        self.counts = Counter[str]()
+        self._punctuation = punctuation
+        self._labels = {name: Counter[str]() for name in ("gold", "parsed", "right")}
+
+    def add(self, gold: _Side, parsed: _Side) -> str | None:
+        """Gives the first difference between their words, if there is one."""
+        kept, own = ([tag not in self._punctuation for tag in s.tags] for s in (gold, parsed))
+        words = list(compress(gold.words, kept))
+        if len(own) == len(kept) and list(compress(parsed.words, kept)) == words:
+            own = kept  # so that a wrong tag skips no sentence
+        elif own and (others := list(compress(parsed.words, own))) != words:
+            return _first_difference(words, others)
+        if not gold.words:
+            return None
+        golden, guessed = list(_brackets(gold.nodes, kept)), list(_brackets(parsed.nodes, own))
+        expected, found = Counter(golden), Counter(guessed)
+        for name, brackets in zip(self._labels, (expected, found, expected & found), strict=True):
+            self._labels[name].update(bracket.label for bracket in brackets.elements())
+            self.counts[f"{name}_brackets"] += brackets.total()
+        crossing = _crossing(golden, guessed)
+        self.counts.update(
+            sentences=1,
+            unparsed=int(not own),
+            exact_sentences=int(bool(own) and expected == found),
+            words=len(words),
+            right_tags=sum(map(str.__eq__, compress(gold.tags, kept), compress(parsed.tags, own))),
+            crossing_brackets=crossing,
+            crossed_sentences=int(crossing > 0),
+        )
+        return None
+
+    def by_label(self) -> dict[str, Scores]:
+        gold, parsed, right = self._labels.values()
+        return {
+            k: Scores(gold_brackets=gold[k], parsed_brackets=parsed[k], right_brackets=right[k])
+            for k in sorted(gold | parsed, key=lambda label: (-gold[label], label))
+        }
 
 
 def _first_difference(gold: list[str], parsed: list[str]) -> str:
@@ -154,34 +145,31 @@ def _first_difference(gold: list[str], parsed: list[str]) -> str:
     return f"word {number} is {expected} in the gold tree and {found} in the parse"
 
 
-def _score(gold: Nodes, parsed: Nodes, punctuation: set[str]) -> Scores:
-    gold_tags, parsed_tags = (
-        [label for label, word in zip(nodes.labels, nodes.words, strict=True) if word]
-        for nodes in (gold, parsed)
-    )
-    counted = [tag not in punctuation for tag in gold_tags]
-    positions = list(accumulate(counted, initial=0))
-    expected, found = Counter(_brackets(gold, positions)), Counter(_brackets(parsed, positions))
-    tags = zip(counted, gold_tags, parsed_tags, strict=False)
-    return Scores(
-        sentences=1,
-        unparsed=int(not parsed.roots),
-        exact_sentences=int(bool(parsed.roots) and expected == found),
-        gold_brackets=expected.total(),
-        parsed_brackets=found.total(),
-        right_brackets=(expected & found).total(),
-        words=positions[-1],
-        right_tags=sum(counts and truth == guess for counts, truth, guess in tags),
-    )
-
-
-def _brackets(nodes: Nodes, positions: list[int]) -> Iterator[Constituent]:
-    """`positions[i]` is the number of words that count, among the first i."""
-    starts: list[int] = []
-    read = 0
+def _brackets(nodes: Nodes, kept: list[bool]) -> Iterator[Constituent]:
+    """Children first, with positions among the words that are kept."""
+    positions, starts, read = list(accumulate(kept, initial=0)), list[int](), 0
+    wrappers, top = set(), nodes.roots
+    while len(top) == 1 and nodes.labels[top[0]] in _WRAPPERS:
+        wrappers.add(top[0])
+        top = list(nodes.children[top[0]])
     for node, (label, children) in enumerate(zip(nodes.labels, nodes.children, strict=True)):
         starts.append(starts[children[0]] if children else positions[read])
         read += not children
-        is_wrapper = node == nodes.roots[0] and label in _WRAPPERS
-        if children and starts[node] < positions[read] and not is_wrapper:
+        if children and starts[node] < positions[read] and label != "TOP" and node not in wrappers:
             yield Constituent(_SAME_LABEL.get(label, label), starts[node], positions[read])
+
+
+def _crossing(gold: list[Constituent], parsed: list[Constituent]) -> int:
+    """A bracket crosses a gold one if it crosses the smallest that holds one of its edges."""
+    around: dict[int, Constituent] = {}
+    edges, reached = list[int](), 0
+    for bracket in gold:
+        edges += range(reached, bracket.end)
+        reached = bracket.end
+        while edges and edges[-1] > bracket.start:
+            around[edges.pop()] = bracket
+    return sum(
+        (start in around and around[start].end < end)
+        or (end in around and around[end].start > start)
+        for _, start, end in parsed
+    )

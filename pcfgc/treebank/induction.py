@@ -63,7 +63,9 @@ class Induction:
     def text(self, treebank: Treebank) -> str:
         """The grammar in the DSL, laid out to be read and edited."""
         horizontal, vertical = self._orders()
-        nodes, roots = rooted_nodes(read_treebank(treebank, self.encoding), self.function_tags)
+        trees = read_treebank(treebank, self.encoding)
+        are_given = isinstance(treebank, list) and treebank[:1] == trees[:1]
+        nodes, roots = rooted_nodes(trees, self.function_tags, logs=not are_given)
         categories = self._categories(nodes)
         start = State(categories[nodes.roots[0]])
         productions, uses = _count(nodes, categories, vertical)
@@ -145,12 +147,15 @@ def induce(
         return induction.grammar(treebank)
     trainer = (plugins or Plugins()).models.create(model) if isinstance(model, str) else model
     trees = read_treebank(treebank, induction.encoding)
+    flatten(trees, logs=True)
     return trainer.induce(trees, induction.training(jobs, seed))
 
 
-def rooted_nodes(trees: Iterable[Tree], function_tags: bool) -> tuple[Nodes, Counter[str]]:
+def rooted_nodes(
+    trees: Iterable[Tree], function_tags: bool, logs: bool = False
+) -> tuple[Nodes, Counter[str]]:
     """The trees under one start label, and how often each label was a root."""
-    nodes = flatten(trees, function_tags)
+    nodes = flatten(trees, function_tags, logs)
     if not nodes.roots:
         raise PcfgcError("the treebank has no tree with a word in it")
     roots = Counter(nodes.labels[root] for root in nodes.roots)

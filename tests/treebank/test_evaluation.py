@@ -1,4 +1,6 @@
 import json
+import random
+from collections import Counter
 
 import pytest
 
@@ -29,6 +31,10 @@ def test_counts_and_shares():
         ("(S (V go) (PRT (R up)))", "(S (V go) (ADVP (R up)))"),
         ("( (S (N a) (V b)))", "(S (N a) (V b))"),
         ("(S (L -LSB-) (V b))", "(S (L [) (V b))"),
+        ("(S (NP (N a)) (V b) (. .))", "(S (NP (N a)) (V b))"),
+        ("(S (`` ``) (N a) ('' ''))", "(S (`` \") (N a) ('' \"))"),
+        ("( (TOP (S (N a) (TOP (V b)))))", "(TOP (S (N a) (V b)))"),
+        (r"(NP (CD 1\/2) (N cup))", "(NP (CD 1/2) (N cup))"),
     ],
 )
 def test_what_does_not_count(gold, parsed):
@@ -76,7 +82,7 @@ def test_a_sentence_without_a_parse_counts_against_recall(tmp_path, run, parsed,
     ("parsed", "message"),
     [
         (f"{A}\n{C}\n", r"sentence 2 differ \(.*gold:3 and .*parsed:2\): word 1 is 'b' .* 'c'"),
-        (f"{A}\n(S (N b))\n{A}", "sentence 2 .* word 2 is 'x' in the gold tree and missing"),
+        ("(S (N a))\n" * 3, "no sentence is left .* word 2 is 'x' in the gold tree and missing"),
         (f"{A}\n{B}\n", "3 gold trees but 2 parsed"),
         (f"{A}\n{B}\n{C}\n{C}", "3 gold trees but 4 parsed"),
     ],
@@ -86,3 +92,35 @@ def test_files_that_do_not_match(tmp_path, parsed, message):
     (tmp_path / "parsed").write_text(parsed)
     with pytest.raises(PcfgcError, match=message):
         evaluate(tmp_path / "gold", tmp_path / "parsed")
+
+
+def test_a_sentence_with_other_words_is_named_and_skipped(caplog):
+    scores = score(A + B + C, A + C + C)
+    assert (scores.sentences, scores.errors, scores.f1) == (2, 1, 1)
+    assert "error sentences        1" in str(scores)
+    assert ["sentence 2 differ" in message for message in caplog.messages] == [True]
+
+
+def random_tree(draw, size):
+    nodes = [f"(T w{number})" for number in range(size)]
+    while len(nodes) > 1:
+        at = draw.randrange(len(nodes) - 1)
+        end = at + draw.randint(1, 3)
+        nodes[at:end] = [f"({draw.choice('XYZ')} {' '.join(nodes[at:end])})"]
+    return read_trees(nodes[0])[0]
+
+
+def test_crossing_brackets_and_labels_are_those_of_the_definition():
+    draw = random.Random(0)
+    for size in [*range(2, 12)] * 10:
+        trees = [random_tree(draw, size) for _ in "gp"]
+        gold, parsed = ([c for c in tree.constituents() if c.label != "T"] for tree in trees)
+        crossing = sum(
+            any(low < start < high < end or start < low < end < high for _, low, high in gold)
+            for _, start, end in parsed
+        )
+        scores = evaluate(trees[:1], trees[1:])
+        assert (scores.crossing_brackets, scores.crossed_sentences) == (crossing, crossing > 0)
+        right = Counter(bracket.label for bracket in (Counter(gold) & Counter(parsed)).elements())
+        assert Counter({k: own.right_brackets for k, own in scores.labels.items()}) == right
+        assert (scores + scores).labels.keys() == {bracket.label for bracket in gold + parsed}

@@ -66,3 +66,42 @@ def test_a_folder_gives_its_files_of_trees_in_order(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     assert read_treebank([tmp_path, tmp_path / "01/b.mrg"]) == read_trees("(A a) (B b) (B b)")
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged"),
+    [
+        ("(S (N (owls)) (V (fly)) (N (late night)))", "N/owls V/fly N/late N/night"),
+        ("(S (P () (N a) (P )))", "P/( N/a P/)"),
+        ("(S (N 1) (P )))", "N/1 P/)"),
+        ("(S (N a) (V b))\n<s> (S (N c)) </s><s id=2>(S (V d))</s>", "N/a V/b N/c V/d"),
+        (r"(S (W hi) (E :\)))", "W/hi E/:)"),
+        (r"(S (L \() (R \)))", "L/( R/)"),
+        (r"(S (SYM \) (N a))", "SYM/\\ N/a"),
+        ("(VROOT ($( -) ($( () (NN Eulen) ($( )) ($. .))", "$(/- $(/( NN/Eulen $(/) $./."),
+        ("1\t(S (N a))\n2. (S (N b))\ns3:\n(S\n(N c))", "N/a N/b N/c"),
+        ("/* (a note) */\n/~*\nowls\n*~/\n(S (N a) (A ) (B (C)))", "N/a"),
+    ],
+)
+def test_no_word_is_lost(text, tagged):
+    nodes = [node for tree in read_trees(text) for node in tree.subtrees()]
+    words = [(n.label, word) for n in nodes for word in n.children if isinstance(word, str)]
+    assert " ".join(map("/".join, words)) == tagged
+
+
+@pytest.mark.parametrize(
+    ("text", "called"),
+    [
+        ("(S (VP (A 0=pick) (C 2=up)) (B 1=it))", "discontinuous"),
+        ("(S (VP (A 0) (C 2)) (B 1))\tpick it up", "discontinuous"),
+        ("%% word tag\n#BOS 1\nEulen NN -- SB 500", "NEGRA export"),
+        ('["S", ["N", "owls"]]', "JSON"),
+        ("[.S [.N owls ] ]", "square brackets"),
+        ("# text\n1\tOwls\towl\tNOUN\t_\t_\t0\troot\t_\t_", "CoNLL"),
+        ("ID=1\n(<T S 0 1> (<L N NN NN owls N>) )", "CCGbank"),
+        ('<corpus>\n<s><graph root="1">', "XML"),
+    ],
+)
+def test_other_kinds_of_tree_are_refused_by_name(text, called):
+    with pytest.raises(PcfgcError, match=called):
+        read_trees(text)

@@ -18,6 +18,7 @@ from pcfgc.treebank.evaluation import PUNCTUATION, evaluate
     metavar="TAGS",
     help="The tags of words to leave out, separated by spaces.",
 )
+@click.option("--by-label", is_flag=True, help="Add the scores of each label.")
 @click.option("--format", "style", type=click.Choice(["text", "jsonl"]), default="text")
 @click.option("--encoding", help="The encoding of the files read, if not evident.")
 def command(
@@ -25,6 +26,7 @@ def command(
     parsed: str,
     max_length: int | None,
     punctuation: str,
+    by_label: bool,
     style: str,
     encoding: str | None,
 ) -> None:
@@ -37,3 +39,5 @@ def command(
         gold, parsed, max_length=max_length, punctuation=punctuation.split(), encoding=encoding
     )
     click.echo(json.dumps(scores.as_dict()) if style == "jsonl" else scores)
+    if by_label and style == "text":
+        click.echo(f"\n{scores.by_label()}")

@@ -1,5 +1,6 @@
 """`pcfgc induce`."""
 
+import logging
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from pcfgc.extension.registry import Plugins
 from pcfgc.ir.grammar import Grammar
 from pcfgc.loading import save, writer_for
 from pcfgc.treebank import Induction
+from pcfgc.treebank.nodes import flatten
 from pcfgc.trees.brackets import read_treebank
 
 induction_options = gathered(
@@ -70,6 +72,7 @@ def command(
     """Make a grammar, or a richer model, from files or folders of bracketed trees."""
     plugins = Plugins(plugin_files)
     options = options_for(model, plugins.models)
+    logging.getLogger("pcfgc").setLevel(logging.INFO)  # to say how many trees were read
     claim_grammar_output(output, writer_for(output, None, plugins))
     if sys.platform == "win32":  # whose shell leaves that to the program
         treebank = tuple(file for name in treebank for file in sorted(glob(name)) or [name])  # noqa: PTH207
@@ -95,6 +98,7 @@ def _train(
         raise click.UsageError("a model is stored in a file: give -o NAME.pcfgc")
     latest: deque[Callable[[], Grammar]] = deque(maxlen=1)
     trees = read_treebank(treebank, encoding)
+    flatten(trees, logs=True)
     try:
         grammar = model.induce(trees, attrs.evolve(training, keep=latest.append))
     except KeyboardInterrupt:
