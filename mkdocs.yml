@@ -21,10 +21,13 @@ nav:
       - how-to/correcting.md
       - how-to/english.md
       - how-to/corpora.md
+      - how-to/constraining.md
       - how-to/plugins.md
   - Reference:
       - reference/dsl.md
       - reference/formats.md
+      - reference/rule-a-line.md
+      - reference/notations.md
       - reference/diagnostics.md
       - reference/passes.md
       - reference/backends.md

@@ -193,7 +193,7 @@ CASES = {
         2,
         "100,000 symbols",
     ),
-    "errors": ("check g.pcfg --all", {"g.pcfg": ("S -> (\n", 10**5)}, 2, "error[limit]"),
+    "errors": ("check g.pcfg --all", {"g.pcfg": ('S -> ("a"\n', 10**5)}, 2, "error[limit]"),
     "escaped repeats": ("check g.pcfg", {"g.pcfg": r'S -> re"\d{100000000}"'}, 2, "100,000"),
     "source rules": (add_many_rules, {}, 2, "5,000,000 rules"),
     "digits": (

@@ -63,6 +63,9 @@ def test_files_as_people_save_them(name, tmp_path):
         "%start s\ns -> a # 1\na -> # 1\n",
         's -> det n # 1\ndet -> "a" # 2\nn -> "b" | "c" # 3\n',
         'S --> A\nA --> "a"\n',
+        'S -> "a" [0.8] | "b"  # this one gets 0.2\n',
+        'S -> "a" # 0.8\nS -> "b" # one, two; 0.2;\nS -> "c" # ;\n',
+        's --> "a" [1]  # like a DCG, but no.\n',
         "S --> A A\nA -->\n",
         'S -> A 1\nA -> "a" 1\n1 -> "one" 1 | "two"\n',
         '#JSGF V1.0;\n# start: a\nS -> "a"\n',
@@ -75,11 +78,9 @@ def test_the_dsl_is_not_taken_for_another_format(text):
 @pytest.mark.parametrize(
     ("text", "line"),
     [
-        ('S -> A ; 1\nA -> "a" ; 1\n', 1),
-        ('S -> A 1.0\nA -> "a" 0.5\n', 1),
         ('S -> A # 1\nA -> "a # 1\nA -> "b" # 1\nA -> "c" # 1\n', 2),
         ('start: A\nA -> "a"\n', 1),
-        ("S -> NP VP\nNP -> john\nVP -> runs\n", 1),
+        ("S -> NP VP\nNP -> john\nVP -> 'runs'\n", 1),
     ],
 )
 def test_a_broken_dsl_file_gets_the_dsls_errors(text, line):

@@ -65,6 +65,12 @@ class Format(Component):
     is_default: ClassVar[bool] = False
     """True for the format that is read and written where nothing points to another."""
 
+    default_passes: ClassVar[str | None] = None
+    """What `pcfgc compile` runs before it writes this format, if not the passes to CNF."""
+
+    answers_in_kind: ClassVar[bool] = False
+    """True if `pcfgc compile` prints a grammar that came in this format in it too."""
+
     stores_stages: ClassVar[bool] = False
     """True if it keeps a grammar's source, passes and model, and not just its last rules."""
 

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from pcfgc.plugin import GrammarBuilder, Place
+from pcfgc.plugin import Diagnostic, GrammarBuilder, Place
 
 _MOST_ERRORS = 50
 
@@ -13,6 +13,12 @@ _MOST_ERRORS = 50
 def enough_errors(builder: GrammarBuilder) -> bool:
     """A file in the wrong format has an error on every line, and the first few say it all."""
     return len(builder.diagnostics) >= _MOST_ERRORS
+
+
+def warn(
+    builder: GrammarBuilder, code: str, message: str, place: Place, hint: str | None = None
+) -> None:
+    builder.diagnostics.append(Diagnostic("warning", code, message, builder.span(place), hint))
 
 
 def set_starts(builder: GrammarBuilder, starts: Sequence[tuple[int, float | None, Place]]) -> None:

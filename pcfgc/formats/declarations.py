@@ -5,9 +5,9 @@ from pathlib import Path
 
 from attrs import evolve, field, frozen
 
+from pcfgc.formats import habits
 from pcfgc.formats.detection import UNSURE, sample_of
-from pcfgc.formats.lines import dialects
-from pcfgc.plugin import Diagnostic, Format, Grammar, Source, read_grammar
+from pcfgc.plugin import Format, Grammar, Source, read_grammar
 
 MAGIC = b"\x89PCFGC\r\n"
 NLTK_HEADER = "# In NLTK's spelling.\n"
@@ -48,15 +48,11 @@ class Pcfg(Format):
         return UNSURE if sample.arrow_share and sample.quoting_lines else 0.1
 
     def read(self, source: Source) -> Grammar:
-        grammar = read_grammar(source.text, source.name, source.encoding, source.unweighted)
-        grammar = evolve(grammar, origin=evolve(grammar.written, format=self.name))
-        sample, written = sample_of(source.text), grammar.written
-        if sample.has_dsl_syntax or sample.fit(dialects.HASH) < 1:
-            return grammar
-        message = "every rule ends in # and a number, which is a comment here, not a weight"
-        hint = "write weights as [0.5]; --from hash reads them, but takes words without quotes"
-        note = Diagnostic("warning", "weight-in-comment", message, written.rule_span(0), hint)
-        return evolve(grammar, origin=evolve(written, notes=(*written.notes, note)))
+        grammar = read_grammar(
+            habits.with_plain_epsilons(source.text), source.name, source.encoding, source.unweighted
+        )
+        notes = (*grammar.written.notes, *habits.warnings(grammar))
+        return evolve(grammar, origin=evolve(grammar.written, format=self.name, notes=notes))
 
     def write(self, grammar: Grammar) -> dict[str, str | bytes]:
         return {"": f"{grammar}\n"}
@@ -130,6 +126,7 @@ class Lark(Format):
     """A Lark grammar, through Lark's own loader. It has no weights."""
 
     extensions = (".lark",)
+    default_passes = ""
 
     def likeness(self, source: Source) -> float:
         if sample_of(source.text).arrow_share >= 0.5:
@@ -140,3 +137,8 @@ class Lark(Format):
         from pcfgc.formats.lark.reader import read_lark
 
         return read_lark(source)
+
+    def write(self, grammar: Grammar) -> dict[str, str | bytes]:
+        from pcfgc.formats.languages.writer import LarkWriter
+
+        return {"": LarkWriter(grammar).text()}

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from pcfgc.arrays import distinct
@@ -54,14 +55,27 @@ def by_left_side(grammar: Grammar) -> dict[int, Alternatives]:
     return rules
 
 
-def require_plain_words(grammar: Grammar, format: str) -> None:
-    # A Lark grammar has a lexer without asking for one, and its words are tokens in any format.
-    if grammar.reading != Reading() and grammar.written.format != "lark":
-        raise inexpressible(format, "%tokenizer, %tagger or %ignore-case")
-    for index in distinct(grammar.rhs[grammar.kinds[grammar.rhs] > Kind.WORD]).tolist():
+def rules_in_use(grammar: Grammar) -> dict[int, Alternatives]:
+    """Those that take part in some sentence, by left side, the start first."""
+    rules: dict[int, Alternatives] = {grammar.start: []}
+    for rule in compress(grammar.rules, grammar.analysis.useful_rules.tolist()):
+        rules.setdefault(rule.lhs, []).append((rule.rhs, float(grammar.weights[rule.id])))
+    return rules
+
+
+def require_terminals(grammar: Grammar, format: str, last: Kind) -> None:
+    """Refuses the kinds of terminal after `last`."""
+    for index in distinct(grammar.rhs[grammar.kinds[grammar.rhs] > last]).tolist():
         symbol = grammar.symbols[index]
         what = f"the {symbol.kind.name.lower()} {symbol.name}"
         raise inexpressible(format, what, grammar.span_of(index))
+
+
+def require_plain_words(grammar: Grammar, format: str) -> None:
+    """`%tokenizer grammar` only spares the spaces between the same words, as does Lark's lexer."""
+    if grammar.reading not in (Reading(), Reading("grammar")) and grammar.written.format != "lark":
+        raise inexpressible(format, "%tokenizer, %tagger or %ignore-case")
+    require_terminals(grammar, format, Kind.WORD)
 
 
 def as_probabilities(grammar: Grammar, format: str, tolerance: float = 1e-5) -> Exported:

@@ -18,18 +18,22 @@ _dump = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def read_json(source: Source) -> Grammar:
-    builder, text = GrammarBuilder("json"), source.text
+    builder = GrammarBuilder("json")
+    return MappingReader(builder, members_of(source, builder)).finish()
+
+
+def members_of(source: Source, builder: GrammarBuilder) -> list[Member]:
+    text = source.text
     file = builder.files[builder.file(source.name, text)]
     try:
         if not isinstance(_DECODER.decode(text if text.strip() else "{}"), dict):
             raise json.JSONDecodeError("Expecting {, and each symbol as a key", text, 0)
-        members = list(_members(text)) if text.strip() else []
+        return list(_members(text)) if text.strip() else []
     except json.JSONDecodeError as error:
         message = f"this is not a grammar in JSON: {error.msg.removesuffix(' at')}"
         raise GrammarError.single("syntax", message, file.span(error.lineno, error.colno)) from None
     except RecursionError:
         raise GrammarError.single("limit", "lists nest too deeply", file.span(1)) from None
-    return MappingReader(builder, members).finish()
 
 
 def _members(text: str) -> Iterator[Member]:

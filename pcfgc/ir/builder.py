@@ -4,14 +4,11 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 
 from pcfgc import limits
 from pcfgc.arrays import (
-    Bools,
     Floats,
     Ints,
     distinct,
@@ -28,7 +25,6 @@ from pcfgc.ir.origins import NOWHERE, Example, Level, Mark, Place, SourceFile, W
 from pcfgc.ir.repeats import first_equal_rows
 from pcfgc.ir.symbols import Kind, Symbol, fresh_name
 from pcfgc.ir.unweighted import without_weights
-from pcfgc.support.bulk import records
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, Span
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.weight_text import read_weight, write_weight
@@ -39,6 +35,8 @@ class GrammarBuilder:
 
     def __init__(self, format: str = "") -> None:
         self.format = format
+        self.layout = ""
+        """What the reader worked out about the file, for `check` to say."""
         self.files: list[SourceFile] = []
         self.modes: dict[int, WeightMode] = {}
         """What weights mean in each file, by index; file 0 sets the default."""
@@ -53,6 +51,7 @@ class GrammarBuilder:
         self.allowed: list[tuple[int, str]] = []
         self.diagnostics: list[Diagnostic] = []
         self._generated: list[int] = []
+        self._ids: dict[Kind, dict[str, int]] = {kind: {} for kind in Kind}
         self._symbol_places = array("q")
         # Rule r is the row `_rows[_bounds[r]:_bounds[r + 1]]`: its left side, then its right.
         self._rows, self._bounds = array("q"), array("q", [0])
@@ -60,16 +59,6 @@ class GrammarBuilder:
         self._shares: dict[int, float] = {}
         self._marks: dict[int, Mark] = {}
         self._weights_read: dict[str, float] = {}
-
-    @cached_property
-    def _ids(self) -> dict[Kind, dict[str, int]]:
-        """Made when first needed: a reader that adds its symbols in bulk may never look one up."""
-        ids: dict[Kind, dict[str, int]] = {kind: {} for kind in Kind}
-        generated = set(self._generated)
-        for index, symbol in enumerate(self.symbols):
-            if index not in generated:
-                ids[symbol.kind][symbol.name] = index
-        return ids
 
     def file(self, name: str, text: str) -> int:
         """Register a source file. Its index is the first element of a `Place`."""
@@ -98,15 +87,6 @@ class GrammarBuilder:
                 except ValueError as error:
                     self.error("bad-pattern", str(error), place)
         return symbol
-
-    def add_symbols(self, names: list[str], is_word: Bools, places: Ints) -> Ints:
-        """The indices of many words and nonterminals, none of them mentioned before."""
-        ids = len(self.symbols) + np.arange(len(names))
-        vars(self).pop("_ids", None)
-        kinds = map((Kind.NONTERMINAL, Kind.WORD).__getitem__, is_word.tolist())
-        self.symbols += records(Symbol, zip(names, kinds, repeat(None), repeat(False)))
-        self._symbol_places.frombytes(ints(places).tobytes())
-        return ids
 
     def hidden_symbol(self, wish: str, place: Place = NOWHERE) -> int:
         """A new hidden nonterminal. It is named last, so that it clashes with no written name."""
@@ -196,6 +176,7 @@ class GrammarBuilder:
             tuple(self.examples),
             tuple(self.allowed),
             states_weights,
+            layout=self.layout,
         )
         grammar = Grammar(
             tuple(self.symbols),

@@ -101,6 +101,8 @@ class Written:
     """For each `%allow`, the index of its file and the code of a warning."""
     states_weights: bool = True
     """False if the author wrote no weight, and so cannot have got one wrong."""
+    layout: str = field(default="", kw_only=True)
+    """What the reader worked out about the file, such as where its weights are."""
 
     def span(self, place: Place) -> Span | None:
         """The text at a place."""

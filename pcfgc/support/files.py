@@ -1,6 +1,7 @@
 """Reading text as people save it, and replacing files atomically."""
 
 import contextlib
+import gzip
 import io
 import logging
 import os
@@ -8,6 +9,7 @@ import re
 import shutil
 import sys
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -90,13 +92,15 @@ def open_bytes(path: FilePath) -> contextlib.AbstractContextManager[BinaryIO]:
 
 
 def read_bytes(path: FilePath) -> bytes:
-    """The content of a file, or of standard input for the string `-`."""
+    """The content of a file, unpacked if it ends in .gz; or of standard input, for `-`."""
     try:
         too_big = path != "-" and Path(path).stat().st_size > limits.FILE_BYTES
         with open_bytes(path) as file:
-            data = b"" if too_big else file.read(limits.FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise PcfgcError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+            content = gzip.GzipFile(fileobj=file) if str(path).endswith(".gz") else file
+            data = b"" if too_big else content.read(limits.FILE_BYTES + 1)
+    except (OSError, ValueError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise PcfgcError(f"cannot read {path}: {cause}") from None
     if too_big or len(data) > limits.FILE_BYTES:
         raise LimitError(f"{path} is over the limit of {limits.FILE_BYTES >> 20} MiB for a file")
     return data

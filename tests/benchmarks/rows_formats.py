@@ -55,6 +55,30 @@ def load_hash(scale, folder):
     return Job(size, lambda: pcfgc.load(path))
 
 
+def declare_load(name, line):
+    @row(f"load {name}")
+    def load(scale, folder):
+        grammar, size = grammar_of(scale, folder)
+        rules = list(bare_rules(grammar))
+        lefts, path = {left for left, _, _ in rules}, folder / f"g.{name}"
+        path.write_text("".join(line(*rule, lefts) + "\n" for rule in rules))
+        return Job(size, lambda: pcfgc.load(path))
+
+
+def angled(names, lefts):
+    return " ".join(f"<{name}>" if name in lefts else f'"{name}"' for name in names.split())
+
+
+declare_load("rules", lambda left, right, weight, _: f"{left} -> {right} {weight:f}")
+declare_load("bnf", lambda left, right, _, lefts: f"<{left}> ::= {angled(right, lefts)}")
+
+
+@row("write gbnf")
+def write_gbnf(scale, folder):
+    grammar, size = grammar_of(scale, folder)
+    return Job(size, lambda: save(grammar, folder / "out.gbnf"))
+
+
 @row("load weight-first")
 def load_weight_first(scale, folder):
     grammar, size = grammar_of(scale, folder)

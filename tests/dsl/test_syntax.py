@@ -244,4 +244,4 @@ def test_nltk_files_mean_what_they_mean_to_nltk(data):
 )
 def test_habits_from_other_notations(text, said):
     with pytest.raises(pcfgc.GrammarError, match=said):
-        pcfgc.loads(text)
+        pcfgc.loads(text, "pcfg")

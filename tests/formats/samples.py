@@ -72,6 +72,23 @@ OTHERS = {
         None,
     ),
 }
+EVERY_KIND = {
+    **SAMPLES,
+    **OTHERS,
+    "last": ("rules", "S -> N V 1.0\nN -> owls 0.7 | 'big bats' 0.3\nV -> fly 1.0\n", None),
+    "brackets": ("rules", "%start S\nS -> N V\nN -> owls [0.7]\n | bats\nV -> fly\n", None),
+    "colon": ("rules", "1. S -> N V : 1\n2. N -> owls : 0.7 | bats : 0.3\n3. V -> fly : 1\n", None),
+    "textbook": ("textbook", "S -> aSb | (S) | T\nT -> T+T | ε\n", None),
+    "bnf": ("bnf", "<e> ::= <e> + <t> | <t> ;\n<t> ::= ( <e> ) | a | ... | z ;\n", None),
+    "ebnf": ("bnf", 'list = "x" , { "," , item } , [ "." ] ;\nitem = "a" .. "z" ;\n', None),
+    "gbnf": ("gbnf", 'root ::= [a-z]+ ( "," item ){0,3}\nitem ::= "x" | .\n', None),
+    "tracery": ("tracery", '{ "origin": [ "my #pet# !" ], "pet": [ "an owl" , "x" ] }', None),
+    "fuzzingbook": (
+        "fuzzingbook",
+        '{ "<start>": [ [ "a <d>" , {"prob": 1} ] ], "<d>": [ "0" ] }',
+        None,
+    ),
+}
 
 
 def load_files(folder, text, lexicon=None, name="grammar.txt", encode=str.encode, **options):
@@ -105,3 +122,20 @@ def errors_of(text, format):
     except pcfgc.GrammarError as error:
         return [(found.code, found.span and found.span.line) for found in error.diagnostics]
     return []
+
+
+def codes_of(grammar):
+    return [note.code for note in grammar.written.notes]
+
+
+def spelled_rules(grammar):
+    names = [symbol.name for symbol in grammar.symbols]
+    sides = (
+        [f"{names[rule.lhs]}:", *(names[child] for child in rule.rhs)] for rule in grammar.rules
+    )
+    return "; ".join(map(" ".join, sides))
+
+
+def accepted(grammar, sentences):
+    parser = pcfgc.Parser(grammar, "cyk")
+    return [sentence for sentence in sentences if parser.parse(sentence).best]

@@ -120,3 +120,12 @@ def test_each_grammar_has_its_own_names(tmp_path):
     grammar = pcfgc.load(write(tmp_path, "g", body))
     sentences = ["leak ours", "again theirs", "again ours"]
     assert [weight_of(grammar, text) for text in sentences] == approx([0, 0, 0.25])
+
+
+def test_tags_name_what_they_follow():
+    grammar = pcfgc.loads("public <go> = (left {west} | right) now {turn} | stop { };")
+    trees = [pcfgc.Parser(grammar, "cyk").parse(text).best.tree for text in ("left now", "stop")]
+    assert [(str(t), t.name) for t in trees] == [
+        ("(go (west left) now)", "turn"),
+        ("(go stop)", None),
+    ]

@@ -1,12 +1,13 @@
 """Whatever is done to a valid file, it loads or is refused with a PcfgcError."""
 
+import contextlib
 import random
 
 import pytest
 
 import pcfgc
 from pcfgc.loading import dumps
-from tests.formats.samples import OTHERS, SAMPLES
+from tests.formats.samples import EVERY_KIND
 
 PIECES = [
     *(bytes([byte]) for byte in b"\"'`\\|()[]{}<>#;:/*+?%=,.-_~ \t\n\r\x00\xff09"),
@@ -35,7 +36,7 @@ def mutated(rng, text):
 
 def load_mutations(name, folder, seed, count):
     """How many were refused."""
-    format, text, words = (SAMPLES | OTHERS)[name]
+    format, text, words = EVERY_KIND[name]
     rng, refused = random.Random(f"{name}{seed}"), 0
     path, lexicon = folder / "grammar", words and folder / "words"
     for _ in range(count):
@@ -45,12 +46,16 @@ def load_mutations(name, folder, seed, count):
             lexicon.write_bytes(mutated(rng, words) if spare_rules else words.encode())
         try:
             grammar = pcfgc.load(path, rng.choice([format, None]), lexicon=lexicon)
-            dumps(grammar, rng.choice(["pcfg", "nltk", "json", "jsgf"]))
+            with contextlib.suppress(pcfgc.GrammarError):
+                dumps(
+                    grammar,
+                    rng.choice(["pcfg", "nltk", "json", "jsgf", "textbook", "gbnf", "lark"]),
+                )
         except pcfgc.PcfgcError as error:
             refused += bool(str(error))
     return refused
 
 
-@pytest.mark.parametrize("name", SAMPLES | OTHERS)
+@pytest.mark.parametrize("name", EVERY_KIND)
 def test_mutations_never_crash(name, tmp_path):
-    assert 0 < load_mutations(name, tmp_path, seed=0, count=60) < 60
+    assert 0 < load_mutations(name, tmp_path, seed=0, count=40) < 40

@@ -44,7 +44,8 @@ def _verdict(checked: Checked) -> str:
     found = {"error": errors, "warning": len(checked.diagnostics) - errors}
     tally = ", ".join(_counted(count, noun) for noun, count in found.items() if count)
     size = "" if checked.grammar is None else f", {_counted(len(checked.grammar.source), 'rule')}"
-    return f"read as {checked.format}{size}; {tally or 'no problems'}"
+    layout = checked.grammar.written.layout if checked.grammar is not None else ""
+    return f"read as {checked.format}{layout and f' ({layout})'}{size}; {tally or 'no problems'}"
 
 
 def _counted(count: int, noun: str) -> str:

@@ -36,6 +36,7 @@ def command(
     plugins = source.plugins
     writer = writer_for(output, to, plugins)
     claim_grammar_output(output, writer)
+    passes = writer.default_passes if passes is None else passes
     steps = None if passes is None else resolve_passes(passes, plugins)
     on_step = _show if show_passes else None
     grammar = as_grammar(source.load(), plugins)
@@ -44,6 +45,8 @@ def command(
     else:
         grammar = compile(grammar, steps, plugins=plugins, on_step=on_step)
     if output in (None, "-"):
+        own = plugins.formats.classes.get(grammar.written.format)
+        to = to or (own.name if own and own.answers_in_kind else None)
         print_text(dumps(grammar, to, plugins=plugins))
     else:
         save(grammar, output, to, plugins=plugins)

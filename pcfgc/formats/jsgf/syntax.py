@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lark import Token
 
 from pcfgc.formats.common import enough_errors
-from pcfgc.formats.ebnf import Mistake, Syntax, at, nonterminal, word
-from pcfgc.plugin import Alternative, GrammarBuilder, Name, Number
+from pcfgc.formats.ebnf import Item, Mistake, Syntax, at, nonterminal, word
+from pcfgc.plugin import Alternative, GrammarBuilder, Group, Name, Number
 
 
 class Definition(NamedTuple):
@@ -46,7 +46,15 @@ class _Jsgf(Syntax):
 
     def rule(self, children: list[Any]) -> Definition:
         public, left, alternatives = children
-        return Definition(bool(public), nonterminal(left[1:-1], left), alternatives)
+        return Definition(bool(public), nonterminal(left[1:-1], left), [*map(_named, alternatives)])
+
+    def tagged(self, children: list[Any]) -> Item:
+        """A named alternative in a group makes a node of its own."""
+        item, tag = children
+        if not (text := " ".join(re.sub(r"\\([\\}])", r"\1", tag[1:-1]).split())):
+            return cast(Item, item)
+        inside = Alternative([item], [], item.at, (nonterminal(text, tag),))
+        return Group([inside], item.at, item.depth + 1)
 
     def imported(self, children: list[Token]) -> Import:
         return Import(nonterminal(children[1][1:-1], children[1]))
@@ -76,3 +84,11 @@ class _Jsgf(Syntax):
     def reference(self, children: list[Token]) -> Name:
         (token,) = children
         return word("", token) if token == "<NULL>" else nonterminal(token[1:-1], token)
+
+
+def _named(alternative: Alternative) -> Alternative:
+    """A tag at the end of a rule's own alternative names that alternative."""
+    match alternative.items:
+        case [*before, Group([Alternative([item], names=(_,) as names)])]:
+            return alternative._replace(items=[*before, item], names=names)
+    return alternative

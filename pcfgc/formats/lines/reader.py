@@ -1,174 +1,178 @@
-"""The reader that all the line-based formats share."""
+"""Reads a grammar with a rule a line, and settles which of its names are words."""
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, compress, count, pairwise
-from typing import NamedTuple
 
-import numpy as np
-
-from pcfgc.arrays import Bools, Floats, Ints, floats, ints, offsets_of, row_of, take_rows
-from pcfgc.formats.common import enough_errors, set_starts
+from pcfgc.formats.common import set_starts, warn
 from pcfgc.formats.lines.bare_names import guess_start, namesakes
-from pcfgc.formats.lines.dialects import Dialect
-from pcfgc.plugin import Diagnostic, Grammar, GrammarBuilder, Place, Source
+from pcfgc.formats.lines.layout import ELISIONS, LAST, NONE, QUOTED, Layout, is_fraction, is_number
+from pcfgc.formats.lines.splitting import BareRule, Splitter, content_lines
+from pcfgc.formats.lines.textbook import EMPTY_SIGNS, Notation, is_empty
+from pcfgc.plugin import Grammar, GrammarBuilder, Kind, Place, Reading, Source
 
-
-class Rows(NamedTuple):
-    """Rule r is `keys[bounds[r]:bounds[r + 1]]`, the numbers of its names, left side first."""
-
-    bounds: Ints
-    keys: Ints
-    columns: Ints  # beside `keys`; 0 where not known
-    weights: Floats  # logarithms, and NaN where none is written
-    places: Ints
+_MAYBE_EMPTY = {"#", "@", "$", "^", "~", "&", "e", "€", "∈", "empty", "null", "nil"}
+_MAYBE_WEIGHT = re.compile(r"[\[({<]?(?:p=)?[0-9]*[.,][0-9]+[\])}>]|[0-9.]+%")
+_FEW_WORDS = 200
 
 
 class LineReader:
-    """Gathers rules of bare names, and settles which are words once it has seen them all."""
+    """A format adjusts `rules` and `lexical`, and then calls `finish`."""
 
-    def __init__(self, format: str) -> None:
+    def __init__(
+        self, format: str, source: Source, layout: Layout, has_comments: bool = True
+    ) -> None:
         self.builder = GrammarBuilder(format)
-        self.rows = _rows_of([], [], [], [])
-        self._names: list[str] = []
-        self._is_lexical: Bools = np.empty(0, bool)
-        self._starts: list[tuple[str, float | None, Place]] = []
+        self.builder.file(source.name, source.text)
+        self.builder.layout, self.layout = str(layout), layout
+        lines = Splitter(self.builder, content_lines(source.text), layout, has_comments)
+        self.rules, self._starts = lines.rules, lines.starts
+        self.lexical: list[BareRule] = []
+        """The rules `TAG -> x` in which x is a word, whatever else it is."""
+        self._nonterminals = {rule.left for rule in self.rules}
+        self._is_lexical: set[int] = set()
 
-    def read(self, source: Source, dialect: Dialect) -> None:
-        """The grammar's file, and after it any lexicon."""
-        file = self.builder.file(source.name, source.text)
-        self.rows = _merged(self.rows, self._read_lines(source.text.split("\n"), file, dialect))
-        self._is_lexical = self.rows.places[:, 0] == (file if dialect.is_lexicon else -1)
+    def cut_as_textbook(self, notation: Notation) -> None:
+        """In `S -> aSB`, a capital is a nonterminal even if it has no rules."""
+        cuts = notation.cuts()
+        for rule in self.rules:
+            rule.right[:] = [name for token in rule.right for name in cuts.get(token, [token])]
+        if notation.runs_together():
+            self._nonterminals.update(filter(re.compile("[A-Z]").fullmatch, self._names()))
+            self.builder.layout += ", symbols run together"
+        self.builder.reading = Reading(tokenizer="grammar")
 
-    def _read_lines(self, texts: list[str], file: int, dialect: Dialect) -> Rows:
-        builder, rules, weights, places = self.builder, [], [], list[int]()
-        for line in range(1, len(texts) + 1):
-            if not (text := texts[line - 1].strip()):
-                continue
-            place = (file, line, texts[line - 1].find(text) + 1, len(text))
-            entries = dialect.split(text)
-            for names, written, is_start in entries or ():
-                log = math.nan if written is None else builder.weight(written, place)
-                if is_start:
-                    self._starts.append((names[0], log if written else None, place))
-                else:
-                    rules.append(names)
-                    weights.append(log)
-                    places += place
-            if entries is None and text[0] != "#":
-                message = f"this line is not in the {builder.format} format"
-                hint = f"a line looks like {dialect.example}; --from names another format"
-                builder.error("bad-line", message, place, hint)
-            if builder.diagnostics and enough_errors(builder):
-                break
-        numbers = defaultdict(count(len(self._names)).__next__, zip(self._names, count()))
-        keys = list(map(numbers.__getitem__, chain.from_iterable(rules)))
-        self._names = list(numbers)
-        return _rows_of(list(map(len, rules)), keys, weights, places)
-
-    def _spelled(self, chosen: Bools) -> list[list[str]]:
-        bounds, places = take_rows(self.rows.bounds, np.flatnonzero(chosen))
-        names = list(map(self._names.__getitem__, self.rows.keys[places].tolist()))
-        return [names[low:high] for low, high in pairwise(bounds.tolist())]
+    def drop_empty_strings(self, by_name: bool) -> None:
+        """`ε`; and with `by_name`, in a grammar without a real lexicon, also `eps` and the like."""
+        names = self._names() - self._nonterminals
+        by_name = by_name and len(names) <= _FEW_WORDS
+        if empty := set(filter(is_empty, names)) if by_name else names & {"ε", "ϵ"}:
+            for _, right, _, _ in self.rules:
+                if len(right) == 1 and right[0] in empty:
+                    right.clear()
+                elif by_name:
+                    right[:] = [name for name in right if name not in empty & EMPTY_SIGNS]
 
     def find_namesakes(self) -> None:
         """Mark each `TAG -> x` in which x is a word, although x has rules too."""
-        bounds, keys = self.rows[:2]
-        lefts, is_pair = keys[bounds[:-1]], np.diff(bounds) == 2
-        is_tagged = is_pair & ~np.isin(lefts, lefts[~is_pair])
-        if not np.isin(keys[bounds[1:] - 1][is_tagged], lefts).any():
+        if self.layout.is_quoted:
             return
-        rules = self._spelled(np.ones(len(lefts), bool))
-        for rule, is_certain in namesakes(rules).items():
-            self._is_lexical[rule] = True
+        for number, is_certain in namesakes([[r.left, *r.right] for r in self.rules]).items():
+            self._is_lexical.add(number)
             if not is_certain:
-                name, span = rules[rule][1], self.builder.span(_place(self.rows.places[rule]))
+                name, place = self.rules[number].right[0], self.rules[number].place
                 message = f"{name} is both a word and a symbol; here it is read as the word"
                 hint = "if the symbol is meant, convert the grammar and remove the quotes"
-                self.builder.diagnostics.append(
-                    Diagnostic("warning", "word-or-symbol", message, span, hint)
-                )
+                warn(self.builder, "word-or-symbol", message, place, hint)
 
-    def drop_dead_rules(self) -> None:
-        """Rules of weight 0, and self-loops of weight 1, which Berkeley's dumps are full of."""
-        bounds, keys, _, weights, _ = self.rows
-        is_loop = (np.diff(bounds) == 2) & (keys[bounds[:-1]] == keys[bounds[1:] - 1])
-        kept = (weights != -np.inf) & ~(is_loop & (np.abs(weights) < 1e-6) & ~self._is_lexical)
-        self.rows, self._is_lexical = (
-            _taken(self.rows, np.flatnonzero(kept)),
-            self._is_lexical[kept],
-        )
+    def count_if_past_one(self) -> None:
+        """Weights are counts if those of a left side sum past 1. A missing one counts as 1."""
+        sums = Counter[str]()
+        for left, _, weight, _ in self.rules:
+            sums[left] += math.exp(min(weight or 0.0, 1.0))  # type: ignore[assignment]
+        if max(sums.values(), default=0) > 1.01:
+            self.builder.modes[0] = "counts"
+            self.builder.layout += ", scaled to 1"
+
+    def note_other_readings(self) -> None:
+        """Warn of the first word of each kind that its author may have meant as something else."""
+        names = self._names() - self._nonterminals
+        weights = [round(math.exp(min(rule.weight or 0.0, 30)), 6) for rule in self.rules]
+        if len(weights) > 3 and weights == list(range(1, len(weights) + 1)):
+            message = "the numbers 1, 2, 3 ... are read as weights, not as the numbers of rules"
+            self._doubt(message, self.rules[0].place, "to number rules, write 1. 2. 3.")
+        elif self.layout.weights == LAST and set(weights) <= {1, 2} and any(map(is_number, names)):
+            hint = "--from 'rules(weights=none)' reads them as words"
+            self._doubt("the last numbers are read as weights", self.rules[0].place, hint)
+        if len(names) <= _FEW_WORDS:
+            inner = {name for rule in self.rules if len(rule.right) > 1 for name in rule.right}
+            options = Counter(rule.left for rule in self.rules)
+            doubts = {}
+            for rule in reversed(self.rules):
+                for name in names.intersection(rule.right):
+                    is_alone = name not in inner and options[rule.left] in range(2, 6)
+                    if other := self._other_reading(name, rule, is_alone):
+                        doubts[other] = (name, rule.place)
+            for (meant, hint), (name, place) in doubts.items():
+                self._doubt(f"{name} is read as a word, but could be {meant}", place, hint)
+
+    def _other_reading(self, name: str, rule: BareRule, is_alone: bool) -> tuple[str, str] | None:
+        is_kept = QUOTED.fullmatch(name) and not self.layout.is_quoted and name not in ELISIONS
+        is_last = len(rule.right) > 1 and name == rule.right[-1]
+        if is_empty(name) or (is_alone and name.lower() in _MAYBE_EMPTY):
+            return "the empty string", "that is written ε"
+        if _MAYBE_WEIGHT.fullmatch(name) or (len(rule.right) > 1 and is_fraction(name)):
+            return "a weight", "write all weights alike, as in N -> owls [0.7]"
+        if self.layout.weights == NONE and is_last and re.fullmatch("[1-9][0-9]+", name):
+            return "a count", "give every rule one"
+        if re.match(r"(?:#|//)\w", name) and len(rule.right) > 1:
+            return "a comment", "put a space after the sign that begins one"
+        if re.fullmatch(r"[^\W\d]+[,/;]|[^\W\d]+(?:[,/][^\W\d]+)+", name):
+            return "part of a list", "put | between alternatives"
+        if re.fullmatch(r"[“‘].+[”’]", name) or is_kept:
+            return "a word in quotes", "put all words in straight quotes, or none"
+        if re.fullmatch("<.+>", name) and re.fullmatch("<.+>", rule.left):
+            return "a symbol", "give it a rule"
+        if re.search(r"-+>|→", name) and len(rule.right) > 2:
+            return "the arrow of another rule", "start each rule on its own line"
+        return None
+
+    def _doubt(self, message: str, place: Place, hint: str) -> None:
+        if all(found.severity != "error" for found in self.builder.diagnostics):
+            warn(self.builder, "two-readings", message, place, hint)
+
+    def _names(self) -> set[str]:
+        return {name for rule in self.rules for name in rule.right}
 
     def finish(
         self, roots: Sequence[str] = (), others: Sequence[str] = (), bare_words: bool = True
     ) -> Grammar:
+        """With `bare_words`, a name that is never rewritten is a word. See also `guess_start`."""
         self.add_rules(roots, others, bare_words)
         return self.builder.finish()
 
     def add_rules(self, roots: Sequence[str], others: Sequence[str], bare_words: bool) -> None:
-        """With `bare_words`, a name that is never rewritten is a word. See also `guess_start`."""
-        builder, names = self.builder, self._names
-        bounds, keys, columns, weights, places = self.rows
-        lefts, is_rewritten = keys[bounds[:-1]], np.zeros(len(names), bool)
-        is_rewritten[lefts] = True
-        if bare_words and "ε" in names and not is_rewritten[empty := names.index("ε")]:
-            kept = (keys != empty) | (np.diff(bounds) != 2)[row_of(bounds)]
-            bounds, keys, columns = offsets_of(kept)[bounds], keys[kept], columns[kept]
-        owners = row_of(bounds)
-        is_word = self._is_lexical[owners] | (bare_words & ~is_rewritten[keys])
-        is_word[bounds[:-1]] = False
-        codes, symbols = 2 * keys + is_word, np.full(2 * len(names), len(keys))
-        np.minimum.at(symbols, codes, np.arange(len(keys)))
-        firsts = np.sort(symbols[symbols < len(keys)])
-        spelled = list(map(names.__getitem__, keys[firsts].tolist()))
-        mentions = self._mentions(spelled, places[owners[firsts]], columns[firsts])
-        symbols[codes[firsts]] = builder.add_symbols(spelled, is_word[firsts], mentions)
-        builder.add_rows(bounds, symbols[codes], weights, places)
-        if self._starts:
-            starts = [(builder.symbol(name, place=at), log, at) for name, log, at in self._starts]
+        builder, known, words = self.builder, dict[str, int](), dict[str, int]()
+        self._nonterminals.update(rule.left for rule in self.lexical)
+        lines = [file.text.split("\n") for file in builder.files]
+
+        def introduce(name: str, place: Place, is_word: bool = False) -> int:
+            file, line, column, _ = place
+            text = lines[file][line - 1][:2000].replace("\t", " ")
+            column = f" {text} ".find(f" {name} ") + 1 or text.find(name) + 1 or column
+            seen, spelled = words if is_word else known, name
+            if not is_word and bare_words and name not in self._nonterminals:
+                is_word, spelled = True, self._unquoted(name)
+            kind = Kind.WORD if is_word else Kind.NONTERMINAL
+            seen[name] = builder.symbol(spelled, kind, (file, line, column, len(name)))
+            return seen[name]
+
+        self._is_lexical.update(range(len(self.rules), len(self.rules) + len(self.lexical)))
+        for number, (left, right, weight, place) in enumerate(self.rules + self.lexical):
+            lhs = known[left] if left in known else introduce(left, place)
+            seen = words if (is_word := number in self._is_lexical) else known
+            rhs = [seen[n] if n in seen else introduce(n, place, is_word) for n in right]
+            builder.add(lhs, rhs, weight, place)
+        self._choose_start(roots, others)
+
+    def _unquoted(self, name: str) -> str:
+        if not (self.layout.is_quoted and QUOTED.fullmatch(name)):
+            return name
+        return re.sub(rf"\\([\\{name[0]}])", r"\1", name[1:-1])
+
+    def _choose_start(self, roots: Sequence[str], others: Sequence[str]) -> None:
+        builder, starts = self.builder, []
+        for name, _, weight, place in self._starts:
+            if name in self._nonterminals or weight is not None:
+                starts.append((builder.symbol(name, place=place), weight, place))
+            else:
+                hint = "a name alone is the start symbol if it has rules; a comment starts with #"
+                warn(builder, "skipped-text", f"{name} is skipped, as a heading", place, hint)
+        if starts:
             set_starts(builder, starts)
-        elif len(lefts):
-            uses_first = np.zeros(len(lefts), bool)
-            uses_first[owners[keys == lefts[0]]] = True
-            users = self._spelled(uses_first & ~self._is_lexical)
-            rewritten = set(compress(names, is_rewritten.tolist()))
-            start = guess_start(spelled[0], users, rewritten, roots, others)
-            builder.start = int(symbols[2 * names.index(start)])
-
-    def _mentions(self, names: list[str], places: Ints, columns: Ints) -> Ints:
-        """Narrow the places of rules to those of a name in each."""
-        unknown = np.flatnonzero(columns == 0)
-        texts = [file.text.split("\n") for file in self.builder.files] if len(unknown) else []
-        columns[unknown] = [
-            f" {texts[file][line - 1]} ".replace("\t", " ").find(f" {names[at]} ") + 1 or column
-            for at, (file, line, column, _) in zip(
-                unknown.tolist(), places[unknown].tolist(), strict=True
-            )
-        ]
-        places[:, 2], places[:, 3] = columns, list(map(len, names))
-        return places
-
-
-def _rows_of(lengths: list[int], keys: list[int], weights: list[float], places: list[int]) -> Rows:
-    columns = np.zeros(len(keys), np.int64)
-    return Rows(
-        offsets_of(lengths), ints(keys), columns, floats(weights), ints(places).reshape(-1, 4)
-    )
-
-
-def _taken(rows: Rows, chosen: Ints) -> Rows:
-    bounds, at = take_rows(rows.bounds, chosen)
-    return Rows(bounds, rows.keys[at], rows.columns[at], rows.weights[chosen], rows.places[chosen])
-
-
-def _merged(some: Rows, more: Rows) -> Rows:
-    """In the order of their files and lines."""
-    bounds = np.append(some.bounds, more.bounds[1:] + some.bounds[-1])
-    rows = Rows._make([bounds, *map(np.concatenate, zip(some[1:], more[1:], strict=True))])
-    return _taken(rows, np.lexsort((rows.places[:, 1], rows.places[:, 0])))
-
-
-def _place(row: Ints) -> Place:
-    file, line, column, length = row.tolist()
-    return file, line, column, length
+        elif first := (self.rules or self.lexical)[:1]:
+            phrasal = (r for n, r in enumerate(self.rules) if n not in self._is_lexical)
+            sides = ([rule.left, *rule.right] for rule in phrasal)
+            start = guess_start(first[0].left, sides, self._nonterminals, roots, others)
+            builder.start = builder.symbol(start)

@@ -30,7 +30,7 @@ def test_to_overrides_the_extension(run, tmp_path):
         (["--passes", "trim,binarise"], "did you mean binarize"),
         (["--to", "jsn"], "did you mean json"),
         (["--to", "hash"], "hash cannot be written"),
-        (["-o", "g.lark"], "lark cannot be written"),
+        (["-o", "g.bnf"], "bnf cannot be written"),
     ],
 )
 def test_a_wrong_name_fails_before_the_grammar_is_read(options, message, run):

@@ -1,0 +1,1 @@
+"""Backus-Naur form, with the brackets of its extended kinds."""

@@ -1,0 +1,1 @@
+"""GBNF, in which llama.cpp, XGrammar and llguidance take a grammar over characters."""

@@ -1,0 +1,1 @@
+"""The JSON of two text generators: Tracery, and the Fuzzing Book."""

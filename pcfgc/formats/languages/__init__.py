@@ -1,0 +1,1 @@
+"""Writers that keep a grammar's language, as text, and drop its weights."""
