@@ -34,9 +34,11 @@ def serve() -> None:
     # Most objects live long, and full collections would take longer than checking does.
     gc.freeze()
     gc.set_threshold(200_000)
-    replies, sys.stdout = sys.stdout, sys.stderr  # so that no plugin's print garbles a message
-    # A reader of its own, as a thread waits on it until the process ends.
-    server.start_io(os.fdopen(os.dup(sys.stdin.fileno()), "rb"), replies.buffer)
+    # The protocol gets the streams to itself, so that no plugin or child process garbles it.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    server.start_io(requests, replies)
 
 
 def _leave_working_folder() -> None:
