@@ -13,7 +13,8 @@ from pcfgc_lsp.documents import Document, Mention, Stretch, real
 from pcfgc_lsp.project import Files
 
 _MEMORY = ParsedLines()
-_READINGS = 4
+_READINGS = 4  # errors in the syntax, the rules and the weights come to light in turn
+_MOST_ERRORS = 100
 _UNKNOWN = '"…"'
 
 Finding = tuple[Document, Diagnostic]
@@ -63,7 +64,8 @@ def check(files: Files, plugins: pcfgc.Plugins) -> Checked:
         except PcfgcError as error:
             found = _located(files, _diagnostics(error))
             errors += [each for each in found if not draft.is_to_blame(*each)]
-            if any(_is_hopeless(each) for _, each in found):
+            is_lost = any(_is_hopeless(each) or draft.is_to_blame(at, each) for at, each in found)
+            if is_lost or len(errors) > _MOST_ERRORS:
                 break
             draft.leave_out([each for each in found if each[1].severity == "error"])
         else:
@@ -121,15 +123,14 @@ class _Draft:
         return text
 
     def leave_out(self, errors: list[Finding]) -> None:
-        lines = {each.key: self._texts[each.key].split("\n") for each, _ in dict(errors).items()}
-        earlier = set(self._replaced)
+        lines = {key: self._texts[key].split("\n") for key in {each.key for each, _ in errors}}
         for document, error in errors:
             line = min(stretch_of(error).line, len(document.lines) - 1)
-            self._replace(document, line, lines[document.key], (document.key, line) in earlier)
+            self._replace(document, line, lines[document.key])
         self._texts |= {key: "\n".join(text) for key, text in lines.items()}
 
-    def _replace(self, document: Document, line: int, text: list[str], again: bool) -> None:
-        if (document.key, line) in self._replaced and not again:
+    def _replace(self, document: Document, line: int, text: list[str]) -> None:
+        if (document.key, line) in self._replaced:
             return
         lexed, first, end = document.lexed, line, line + 1
         while lexed[first].is_tied:
@@ -140,12 +141,11 @@ class _Draft:
         text[first:end] = [""] * (end - first)
         left, *rest = _names(document, range(first, end)) or [""]
         opener = lexed[document.statement(line).start].lexemes[:1]
-        if again or not opener or not opener[0].role.endswith("NAME"):
+        if not opener or not opener[0].role.endswith("NAME"):
             return
         self._incomplete.add(Mention(line, opener[0]).name)
-        start, right = (
-            ("|", [left, *rest]) if lexed[first].lexemes[0].role == "BAR" else (f"{left} ->", rest)
-        )
+        goes_on = lexed[first].lexemes[0].role == "BAR"
+        start, right = ("|", [left, *rest]) if goes_on else (f"{left} ->", rest)
         choices = [_UNKNOWN, *(f"{_UNKNOWN} {name}" for name in dict.fromkeys(right) if name)]
         text[first] = f"{start} " + " | ".join(choice + self._weight for choice in choices)
 

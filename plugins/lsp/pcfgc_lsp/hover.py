@@ -7,7 +7,7 @@ from itertools import islice
 from attrs import evolve
 
 from pcfgc import Sampler
-from pcfgc.plugin import PcfgcError, printable
+from pcfgc.plugin import Kind, PcfgcError, printable
 from pcfgc_lsp.checking import Checked
 from pcfgc_lsp.documents import Document, Mention, name_and_parameters
 
@@ -55,7 +55,7 @@ def _facts(checked: Checked, name: str, parameters: str) -> Iterator[str]:
         yield "It can be empty." if can.any() else "It cannot be empty."
     try:
         part = evolve(grammar, start=symbols[0])
-        sampler = Sampler(part, placeholders=True, plugins=checked.plugins)
+        sampler = Sampler(part, placeholders=bool(part.names(Kind.CLASS)), plugins=checked.plugins)
         found = list(islice(sampler.shortest(max_length=_LONGEST_SAMPLE), _SAMPLES))
     except PcfgcError:
         return

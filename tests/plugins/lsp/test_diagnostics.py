@@ -44,6 +44,11 @@ def test_an_error_hides_no_other_problem_and_invents_none(editor, broken, code):
     assert editor.within(G, found[1].range) == "Nowhere"
 
 
+def test_a_bad_left_side_does_not_orphan_the_lines_below(editor):
+    found = editor.type(G, '%values n a b\nA{m} -> "a"\n  | "b"\nS -> A{n}\n%start S')
+    assert {each.code for each in found} == {"bad-parameter"}
+
+
 def test_an_error_does_not_give_weights_to_a_plain_grammar(editor):
     assert [d.code for d in editor.type(G, 'S -> S S | S | A\nA -> "a')] == ["unclosed-quote"]
 
