@@ -20,6 +20,7 @@ from pcfgc_models.search import Pruned, Rescoring, Scored, Sums
 from pcfgc_models.stored import Stored
 
 _LEAST = 1e-300  # a way whose posterior underflows can still be among the k best
+_STRICTER = 3.0  # a latent grammar can be trusted to prune more than the X-bar grammar
 
 
 @frozen(eq=False)
@@ -49,7 +50,7 @@ class LatentSearch(Rescoring):
     def rescore(self, loaded: Any, pruned: Pruned, chart: Chart) -> Scored:
         for latent in self.between if self.threshold else ():
             posteriors = _sums(latent, pruned, pruned.arc_weights(chart.lattice)).posteriors
-            pruned, _ = pruned.above(posteriors, self.threshold)
+            pruned, _ = pruned.above(posteriors, _STRICTER * self.threshold)
         arcs = pruned.arc_weights(chart.lattice)
         totals, each = zip(*(_sums(latent, pruned, arcs) for latent in self.grammars), strict=True)
         total = float(np.logaddexp.reduce(totals)) - math.log(len(totals))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Floats, sum_by
+from pcfgc.arrays import Bools, Floats, Ints, sum_by
 from pcfgc.plugin import CHART_NEEDS, Backend, Chart, Forest, Grammar, Lattice, Marginals
 from pcfgc_models.search.pruned import Pruned, Sums
 from pcfgc_models.search.pruning import Pruner
@@ -89,14 +89,21 @@ class _RescoredChart(Chart):
         return self._sums().total
 
     def marginals(self, wanted: Bools | None = None) -> Marginals:
+        sums = self._sums()
+        rule_uses = sum_by(self._scored.pruned.rules, sums.posteriors, len(self.grammar))
+        return self._items(sums)._replace(rule_uses=rule_uses)
+
+    def likely_items(self, groups: Ints, floor: float) -> Marginals:
+        return self._items(self._sums())
+
+    def _items(self, sums: Sums) -> Marginals:
         """A node's posterior stands for its inside weight, and the total for its outside weight."""
-        pruned, (total, posteriors) = self._scored.pruned, self._sums()
-        rule_uses = sum_by(pruned.rules, posteriors, len(self.grammar))
+        pruned, (total, posteriors) = self._scored.pruned, sums
         once = posteriors * ~self._prepared.repeats[pruned.rules]
         visits = sum_by(pruned.parents, once, len(pruned.items))
         used = np.flatnonzero(visits)
         outside = np.full(len(used), total)
-        return Marginals(total, rule_uses, pruned.items[used], np.log(visits[used]), outside)
+        return Marginals(total, np.zeros(0), pruned.items[used], np.log(visits[used]), outside)
 
     def notes(self) -> list[str]:
         return self._scored.notes()

@@ -5,7 +5,7 @@ enough are then listed, in time that is cubic in the length but counts only the 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from pcfgc_models.search.pruned import NOTHING, Pruned
 from pcfgc_models.search.tables import numbered
 
 _BYTES_A_WAY = 200  # with what a model and the queries keep for it
-_WIDENING = 1e-3
+_WIDENING, _LEAST_THRESHOLD = 1e-3, 1e-20
 
 
 class _Rules(NamedTuple):
@@ -49,6 +49,15 @@ class _Arcs(NamedTuple):
     weights: Buffer
 
 
+class _Cell(NamedTuple):
+    """What is known of the cell in hand."""
+
+    nodes: Buffer  # by symbol
+    outside: Buffer
+    stamps: Buffer  # by row of rules: the cell for which `best_uses` holds
+    best_uses: Buffer
+
+
 class Pruner:
     """For a grammar that has `CHART_NEEDS`. It may be shared between threads."""
 
@@ -56,7 +65,7 @@ class Pruner:
         self.grammar = grammar
         self._backend = Plugins().backends.create("cyk")
         self._prepared = self._backend.prepare(grammar)
-        self._wanted = ~grammar.is_terminal
+        self._groups = np.where(grammar.is_terminal, -1, np.cumsum(~grammar.is_terminal) - 1)
         self._levels = grammar.analysis.unit_components[1]
         width, rules = len(grammar.symbols) + 1, np.flatnonzero(grammar.arity > 0)
         last = grammar.rhs[grammar.offsets[rules + 1] - 1]
@@ -70,15 +79,15 @@ class Pruner:
 
     def prune(self, lattice: Lattice, threshold: float, memory_limit: int) -> Pruned:
         """The ways with at least this posterior or, if they make no tree, with less."""
-        chart = self._backend.chart(self._prepared, lattice)
+        chart: Any = self._backend.chart(self._prepared, lattice)
         chart.memory_limit = memory_limit
-        marginals = chart.marginals(self._wanted)
-        floor = math.log(threshold) if threshold > 0 else -math.inf
-        while not (pruned := self._above(floor, marginals, lattice, memory_limit)):
-            if floor == -math.inf:
-                break
-            floor = floor + math.log(_WIDENING) if floor > -100 else -math.inf
-        return pruned
+        while True:
+            marginals = chart.likely_items(self._groups, threshold)
+            floor = math.log(threshold) if threshold else -math.inf
+            pruned = self._above(floor, marginals, lattice, memory_limit)
+            if pruned or not threshold or marginals.total == -math.inf:
+                return pruned
+            threshold = threshold * _WIDENING if threshold > _LEAST_THRESHOLD else 0.0
 
     def _above(self, floor: float, marginals: Marginals, lattice: Lattice, limit: int) -> Pruned:
         length, total = lattice.length, marginals.total
@@ -103,11 +112,13 @@ class Pruner:
         return pruned.keep(np.ones(len(pruned), bool))[0]
 
     def _ways(self, items: _Items, arcs: _Arcs, floor: float, limit: int) -> Ints:
-        room, nodes = 8 * len(items.symbols), np.zeros(self._rules.width, np.int64)
+        room, width, rows = 8 * len(items.symbols), self._rules.width, len(self._rules.first)
+        by_symbol = np.empty(width, np.int64), np.full(width, -np.inf)
         while True:
             ways = np.empty((room, 5), np.int64)
+            cell = _Cell(*by_symbol, np.zeros(rows, np.int32), np.empty(rows))
             steps = len(items.symbols) * items.length * 10
-            if (count := _LIST_WAYS(steps, self._rules, items, arcs, floor, nodes, ways)) <= room:
+            if (count := _LIST_WAYS(steps, self._rules, items, arcs, floor, cell, ways)) <= room:
                 return ways[:count].T
             require_room(room := count, limit)
 
@@ -119,56 +130,65 @@ def require_room(ways: int, memory_limit: int) -> None:
 
 
 def _list_ways(
-    rules: _Rules, items: _Items, arcs: _Arcs, floor: float, nodes: Buffer, ways: Buffer
+    rules: _Rules, items: _Items, arcs: _Arcs, floor: float, cell: _Cell, ways: Buffer
 ) -> int:
     """Fills the rows of `ways` with parent, rule, left, right and arc, as far as they fit.
 
-    Returns how many there are. `nodes` gives each symbol's node in the present cell.
+    Returns how many there are.
     """
-    length, first, symbols, count = items.length, items.first, items.symbols, 0
+    length, first, symbols, inside = items.length, items.first, items.symbols, items.inside
+    count = 0
     for width in range(1, length + 1):
         for start in range(length - width + 1):
-            cell = width * length + start
-            if first[cell] == first[cell + 1]:
+            own = width * length + start
+            if first[own] == first[own + 1]:
                 continue
-            for node in range(first[cell], first[cell + 1]):
-                nodes[symbols[node]] = node
+            for node in range(first[own], first[own + 1]):
+                cell.nodes[symbols[node]], cell.outside[symbols[node]] = node, items.outside[node]
             for arc in range(arcs.first[start], arcs.first[start + 1]):
                 if arcs.ends[arc] == start + width:
-                    side, least = (arcs.terminals[arc] + 1) * rules.width - 1, floor
-                    least -= arcs.weights[arc]
-                    count = _apply(rules, items, nodes, ways, count, side, least, 0, 0, arc)
-            for left in range(first[cell], first[cell + 1]):
-                side, least = (symbols[left] + 1) * rules.width - 1, floor - items.inside[left]
-                count = _apply(rules, items, nodes, ways, count, side, least, left, 0, -1)
+                    row = table_get(rules.table, (arcs.terminals[arc] + 1) * rules.width - 1)
+                    least = floor - arcs.weights[arc]
+                    count = _apply(rules, cell, row, least, (NOTHING, NOTHING, arc), ways, count)
+            for left in range(first[own], first[own + 1]):
+                row = table_get(rules.table, (symbols[left] + 1) * rules.width - 1)
+                least = floor - inside[left]
+                count = _apply(rules, cell, row, least, (left, NOTHING, -1), ways, count)
             for split in range(1, width):
                 before, after = split * length + start, (width - split) * length + start + split
                 for left in range(first[before], first[before + 1]):
                     for right in range(first[after], first[after + 1]):
-                        side = symbols[left] * rules.width + symbols[right]
-                        least = floor - items.inside[left] - items.inside[right]
-                        count = _apply(
-                            rules, items, nodes, ways, count, side, least, left, right, -1
-                        )
-            for node in range(first[cell], first[cell + 1]):
-                nodes[symbols[node]] = NOTHING
+                        row = table_get(rules.table, symbols[left] * rules.width + symbols[right])
+                        least = floor - inside[left] - inside[right]
+                        if row >= 0 and _best_use(rules, cell, row, own) > least:
+                            count = _apply(rules, cell, row, least, (left, right, -1), ways, count)
+            for node in range(first[own], first[own + 1]):
+                cell.outside[symbols[node]] = -math.inf
     return count
 
 
+def _best_use(rules: _Rules, cell: _Cell, row: int, number: int) -> float:
+    """The most that any parent in this cell adds to a right side. Many split points share it."""
+    if cell.stamps[row] != number:
+        best = -math.inf
+        for index in range(rules.first[row], rules.first[row + 1]):
+            best = max(best, cell.outside[rules.parents[index]] + rules.weights[index])
+        cell.stamps[row], cell.best_uses[row] = number, best
+    return cell.best_uses[row]  # type: ignore[no-any-return]
+
+
 def _apply(
-    rules: _Rules, items: _Items, nodes: Buffer, ways: Buffer,
-    count: int, side: int, least: float, left: int, right: int, arc: int,
+    rules: _Rules, cell: _Cell, row: int, least: float,
+    below: tuple[int, int, int], ways: Buffer, count: int,
 ) -> int:  # fmt: skip
-    """Lists the rules with this right side whose weight times the outside weight beats `least`."""
-    row = table_get(rules.table, side)
+    """Lists the rules of a row whose weight times the outside weight is above `least`."""
     if row >= 0:
         for index in range(rules.first[row], rules.first[row + 1]):
-            parent = nodes[rules.parents[index]]
-            if parent != NOTHING and items.outside[parent] + rules.weights[index] > least:
-                if count < len(ways):
-                    ways[count, 0], ways[count, 1] = parent, rules.numbers[index]
-                    ways[count, 2], ways[count, 3], ways[count, 4] = left, right, arc
-                count += 1
+            parent = rules.parents[index]
+            if count < len(ways):
+                ways[count, 0], ways[count, 1] = cell.nodes[parent], rules.numbers[index]
+                ways[count, 2], ways[count, 3], ways[count, 4] = below
+            count += cell.outside[parent] + rules.weights[index] > least
     return count
 
 
