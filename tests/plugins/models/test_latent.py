@@ -38,8 +38,9 @@ def weigh(model, latent, derivation):
         below = [stack.pop() for _ in rule.rhs][::-1]
         first = layout.rows_of(np.array([step]))[0]
         rows = layout.matrix(weights, rule.lhs)[first : first + layout.rows[step]]
-        states = below[0][0] if len(below) == 1 else np.outer(below[0][0], below[1][0]).ravel()
-        stack.append((states @ rows, below[0][1], below[-1][2]))
+        split = len(below[0][0])
+        inside = (below[0][0] @ rows[:split]) * (below[1][0] @ rows[split:] if below[1:] else 1)
+        stack.append((inside, below[0][1], below[-1][2]))
         anchored.append((step, below[0][1], below[0][2], below[-1][2]))
     return stack[0][0].item(), anchored
 
@@ -68,8 +69,11 @@ def test_unpruned_it_agrees_with_a_sum_over_every_tree(product, sentence):
 def test_each_state_has_a_distribution_over_its_rules(product):
     for layout, weights in LatentSearch.of(product).grammars:
         assert layout.states.max() > 1
-        for matrix in layout.matrices(weights):
-            assert matrix.sum(0) == pytest.approx(1, abs=1e-5)
+        for symbol in layout.shape.symbols:
+            matrix, rows = layout.matrix(weights, symbol), layout.row_states(symbol)
+            groups = np.where(rows.is_second, rows.rules, -1)
+            for group in set(groups.tolist()):
+                assert matrix[groups == group].sum(0) == pytest.approx(1, abs=1e-5)
 
 
 def test_the_e_step_gives_the_slope_of_the_likelihood_even_past_one_vector():

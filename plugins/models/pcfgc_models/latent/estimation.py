@@ -1,9 +1,9 @@
 """The M step: smoothed weights from expected counts, in time linear in the number of weights.
 
-A treebank has too few uses of most rules to tell how three states go together. So the children's
-states lean towards being independent, each of them towards what it is under any state of the
-parent, and that towards what it is anywhere. A word's states lean towards those of the rare words
-in its class. Last, as in Petrov et al. (2006), the states of one symbol lean towards their mean.
+A treebank has few uses of most rules and words. So a child's states lean towards what they are in
+that rule under any state of the parent, and those towards what they are anywhere. A word's states
+lean towards those of the rare words in its class.
+Last, as in Petrov et al. (2006), the states of one symbol lean towards their mean.
 """
 
 from typing import NamedTuple
@@ -22,7 +22,6 @@ class Priors(NamedTuple):
     """How many uses each thing that is leant on is worth; then, two shares."""
 
     rule: float
-    independence: float
     any_parent: float
     anywhere: float
     word_class: float
@@ -31,7 +30,7 @@ class Priors(NamedTuple):
     tag_mean: float
 
 
-PRIORS = Priors(1.0, 100.0, 10.0, 10.0, 20.0, 20.0, 0.01, 0.05)
+PRIORS = Priors(1.0, 10.0, 10.0, 20.0, 20.0, 0.01, 0.05)
 _USUAL_NOVELTY = 0.05  # the share of words seen once, below which there is less need to smooth
 
 
@@ -39,7 +38,7 @@ class _Phrase(NamedTuple):
     """For each rule of one symbol."""
 
     chances: Buffer
-    children: Buffer  # two columns
+    children: Buffer  # two columns; a missing child has no states
 
 
 class _Tag(NamedTuple):
@@ -73,18 +72,15 @@ class Estimator:
                 children = np.stack([shape.left[rules], shape.right[rules]], 1)
                 self._symbols[symbol] = _Phrase(chances, children)
 
-    def update(self, layout: Layout, weights: Floats, counts: Floats) -> None:
-        """Replaces the weights. `counts` comes as `fill` leaves it, and is spoilt."""
-        counts *= weights
+    def update(self, layout: Layout, counts: Floats, weights: Floats) -> None:
+        """Writes the weights for these expected counts."""
         states, most = layout.states, int(layout.states.max())
-        visits = np.full((len(self._symbols) + 1, most), 1e-9)
-        rows = np.full(len(states), len(self._symbols))  # the last row is for a missing child
+        visits, rows = np.zeros((len(self._symbols), most)), np.zeros(len(states), np.int64)
+        rows[list(self._symbols)], sizes = np.arange(len(visits)), np.append(states[:-1], 0)
         for row, symbol in enumerate(self._symbols):
-            rows[symbol] = row
-            visits[row, states[symbol] :] = 0.0
-            visits[row, : states[symbol]] += layout.matrix(counts, symbol).sum(0)
-        visits[-1, 1:] = 0.0
-        shares, sums = visits / visits.sum(1, keepdims=True), np.empty((2, most, most))
+            seen = layout.matrix(counts, symbol)
+            visits[row, : states[symbol]] = np.einsum("r,ra->a", layout.is_first[symbol], seen) + 1e-9
+        shares = visits / visits.sum(1, keepdims=True)
         for row, (symbol, rules) in enumerate(self._symbols.items()):
             own, seen = layout.padded(weights, symbol), layout.padded(counts, symbol)
             job = own, seen, visits[row, : states[symbol]], self._priors
@@ -92,60 +88,36 @@ class Estimator:
                 pools = np.zeros((2, len(own) + 1, states[symbol]))
                 _WORDS(10 * own.size, *job, rules, pools, np.zeros((2, most)))
             else:
-                children = states[rules.children], rows[rules.children], shares
-                _PHRASES(10 * own.size, *job, rules.chances, *children, sums, np.empty((3, most)))
+                below = sizes[rules.children], rows[rules.children], shares
+                _PHRASES(10 * own.size, *job, rules.chances, *below, np.empty(most))
 
 
 def _phrases(
     weights: Buffer, counts: Buffer, visits: Buffer, priors: Priors, chances: Buffer,
-    sizes: Buffer, children: Buffer, shares: Buffer, margins: Buffer, sums: Buffer,
+    sizes: Buffer, children: Buffer, shares: Buffer, uses: Buffer,
 ) -> None:  # fmt: skip
-    """The states of a rule's left and right child are b and c, and its parent's a."""
-    states, first = len(visits), 0
+    """The parent's states are a, and a child's b."""
+    states, row = len(visits), 0
     for rule in range(len(chances)):
-        lefts, rights = sizes[rule, 0], sizes[rule, 1]
+        total = 0.0
         for a in range(states):
-            sums[0, a] = 0.0
-            for b in range(max(lefts, rights)):
-                margins[0, b, a] = margins[1, b, a] = 0.0
-        for b in range(lefts):
-            for c in range(rights):
-                for a in range(states):
-                    count = counts[first + b * rights + c, a]
-                    margins[0, b, a] += count
-                    margins[1, c, a] += count
-                    sums[0, a] += count
+            uses[a] = 0.0
+            for b in range(sizes[rule, 0]):
+                uses[a] += counts[row + b, a]
+            total += uses[a]
         for side in range(2):
-            _lean(
-                margins, side, sizes[rule, side], states, sums, shares, children[rule, side], priors
-            )
-        for a in range(states):
-            chance = (sums[0, a] + priors.rule * chances[rule]) / (visits[a] + priors.rule)
-            sums[1, a] = chance / (sums[0, a] + priors.independence)
-        for b in range(lefts):
-            for c in range(rights):
+            for b in range(sizes[rule, side]):
+                count = priors.anywhere * shares[children[rule, side], b]
                 for a in range(states):
-                    prior = priors.independence * margins[0, b, a] * margins[1, c, a]
-                    weights[first, a] = sums[1, a] * (counts[first, a] + prior)
-                _towards_mean(weights, first, states, priors.phrase_mean)
-                first += 1
-
-
-def _lean(
-    margins: Buffer, side: int, size: int, states: int,
-    sums: Buffer, shares: Buffer, child: int, priors: Priors,
-) -> None:  # fmt: skip
-    """Turns the counts of one child's states into their probabilities, by the parent's state."""
-    uses = 0.0
-    for a in range(states):
-        uses += sums[0, a]
-    for b in range(size):
-        count = priors.anywhere * shares[child, b]
-        for a in range(states):
-            count += margins[side, b, a]
-        prior = priors.any_parent * count / (uses + priors.anywhere)
-        for a in range(states):
-            margins[side, b, a] = (margins[side, b, a] + prior) / (sums[0, a] + priors.any_parent)
+                    count += counts[row, a]
+                prior = priors.any_parent * count / (total + priors.anywhere)
+                for a in range(states):
+                    weights[row, a] = (counts[row, a] + prior) / (uses[a] + priors.any_parent)
+                    if side == 0:
+                        own = uses[a] + priors.rule * chances[rule]
+                        weights[row, a] *= own / (visits[a] + priors.rule)
+                _towards_mean(weights, row, states, priors.phrase_mean)
+                row += 1
 
 
 def _words(

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcfgc.arrays import floats, offsets_of
+from pcfgc.arrays import Floats, Ints, floats, offsets_of, row_of
 from pcfgc.plugin import Grammar, GrammarBuilder, PcfgcError, Symbol, fresh_name
 from pcfgc_models.latent.parsing import LatentSearch
+from pcfgc_models.latent.tensors import Layout
 
 _LEAST_CHANCE = 1e-6  # smoothing gives most rules less, and they would only fill the file
 
@@ -24,20 +25,29 @@ def write_out(model: Grammar) -> Grammar:
     builder.start, builder.reading = int(first[model.start]), model.reading
 
     for parent in shape.symbols:
-        matrix, (rules, left, right) = layout.matrix(weights, parent), layout.row_states(parent)
-        own = shape.rules(parent)
-        likeliest = np.maximum.reduceat(matrix, layout.rows_of(own))
-        is_kept = matrix >= np.minimum(np.repeat(likeliest, layout.rows[own], 0), _LEAST_CHANCE)
-        state, row = np.nonzero(is_kept.T)
-        chances = matrix[row, state] / (matrix * is_kept).sum(0)[state]
-        rules, is_pair = rules[row], model.arity[rules[row]] == 2
-        columns = first[parent] + state, first[model.first_child[rules]] + left[row]
-        rows = np.stack(
-            [*columns, np.where(is_pair, first[shape.right[rules]] + right[row], -1)], 1
-        )
-        places = np.zeros((len(rows), 4), np.int64)
-        builder.add_rows(offsets_of(2 + is_pair), rows[rows >= 0], floats(np.log(chances)), places)
+        for state, column in enumerate(layout.matrix(weights, parent).T, first[parent]):
+            rules, left, right, chances = _expand(layout, parent, floats(column))
+            is_pair = model.arity[rules] == 2
+            left += first[model.first_child[rules]]
+            right = np.where(is_pair, right + first[shape.right[rules]], -1)
+            rows = np.stack([np.full(len(rules), state), left, right], 1)
+            places = np.zeros((len(rows), 4), np.int64)
+            builder.add_rows(offsets_of(2 + is_pair), rows[rows >= 0], np.log(chances), places)
     return builder.finish()
+
+
+def _expand(layout: Layout, parent: int, column: Floats) -> tuple[Ints, Ints, Ints, Floats]:
+    """For one state of the parent: rules, their children's states, and their probabilities."""
+    shape, own = layout.shape, layout.shape.rules(parent)
+    widths = layout.states[shape.right[own]]
+    first = offsets_of(layout.states[shape.left[own]] * widths)
+    index = row_of(first)
+    rules, (left, right) = own[index], np.divmod(np.arange(first[-1]) - first[index], widths[index])
+    is_pair = shape.right[rules] < shape.size
+    chances = column[layout.rows_of(rules, False, left)]
+    chances[is_pair] *= column[layout.rows_of(rules[is_pair], True, right[is_pair])]
+    kept = chances >= np.minimum(np.maximum.reduceat(chances, first[:-1]), _LEAST_CHANCE)[index]
+    return rules[kept], left[kept], right[kept], chances[kept] / chances[kept].sum()
 
 
 def _split(symbol: Symbol, count: int, taken: set[str]) -> Iterator[Symbol]:

@@ -1,6 +1,6 @@
 """Latent inside-outside, on a pruned forest or on gold trees (Matsuzaki et al., 2005).
 
-A way costs the product of its three symbols' numbers of states, over the lanes of a vector. Each
+A way costs its parent's states times the sum of its children's, over the lanes of a vector. Each
 node's inside weights are scaled to sum to 1, and its outside weights to give posteriors.
 """
 
@@ -13,6 +13,7 @@ from pcfgc.arrays import Floats, Ints, offsets_of
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.simd import (
     LANES,
+    Vector,
     empty_vectors,
     lanes_add,
     lanes_multiply,
@@ -41,7 +42,6 @@ class Chart(NamedTuple):
     scales: Buffer  # for each node, the log of what its inside weights were divided by
     factors: Buffer  # for each way, what brings its children's scales to its parent's
     posteriors: Buffer
-    scratch: Buffer
 
 
 def empty_chart(forest: Pruned, layout: Layout) -> Chart:
@@ -51,7 +51,7 @@ def empty_chart(forest: Pruned, layout: Layout) -> Chart:
     size, ways = int(slots[-1]), len(forest)
     graph = forest.first, forest.left, forest.right, layout.slots[forest.rules]
     nodes = states, slots, empty_vectors(size), empty_vectors(size), np.zeros(len(states))
-    chart = Chart(*graph, *nodes, np.empty(ways), np.empty(ways), empty_vectors(int(states.max())))
+    chart = Chart(*graph, *nodes, np.empty(ways), np.empty(ways))
     chart.inside[:LANES] = 1.0
     return chart
 
@@ -63,7 +63,7 @@ def fill(
 
     `extra` is a log weight for each way. The derivatives of the log likelihood go into `counts`.
     """
-    steps = 100 * len(extra) * len(chart.scratch) ** 2 // LANES**2
+    steps = 100 * len(extra)
     _FILL(steps, chart, weights, extra, cuts, counts)
 
 
@@ -90,17 +90,14 @@ def _inside(chart: Chart, weights: Buffer, extra: Buffer, node: int) -> None:
     for way in range(chart.first[node], chart.first[node + 1]):
         factors[way] = math.exp(factors[way] - top) if factors[way] < top else 1.0
         left, right = chart.left[way], chart.right[way]
-        lefts, rights = slots[left] * LANES, slots[right] * LANES
         for vector in range(vectors):
-            row, total = chart.tensors[way] + vector, splat(0.0)
-            for b in range(lefts, lefts + chart.states[left]):
-                part = splat(0.0)
-                for c in range(rights, rights + chart.states[right]):
-                    part = lanes_add(part, lanes_multiply(load(weights, row), splat(inside[c])))
-                    row += vectors
-                total = lanes_add(total, lanes_multiply(part, splat(inside[b])))
-            total = lanes_multiply(total, splat(factors[way]))
-            store(inside, base + vector, lanes_add(load(inside, base + vector), total))
+            row = chart.tensors[way] + vector
+            first = _child(chart, weights, left, row, vectors)
+            if right != NOTHING:
+                row += chart.states[left] * vectors
+                first = lanes_multiply(first, _child(chart, weights, right, row, vectors))
+            first = lanes_multiply(first, splat(factors[way]))
+            store(inside, base + vector, lanes_add(load(inside, base + vector), first))
     size = 0.0
     for vector in range(vectors):
         size += lanes_sum(load(inside, base + vector))
@@ -111,36 +108,43 @@ def _inside(chart: Chart, weights: Buffer, extra: Buffer, node: int) -> None:
         factors[way] *= shrink
 
 
+def _child(chart: Chart, weights: Buffer, child: int, row: int, stride: int) -> Vector:
+    """What a child gives to one vector of its parent's states."""
+    total, first = splat(0.0), chart.slots[child] * LANES
+    for state in range(chart.states[child]):
+        own = load(weights, row + state * stride)
+        total = lanes_add(total, lanes_multiply(own, splat(chart.inside[first + state])))
+    return total
+
+
 def _outside(chart: Chart, weights: Buffer, counts: Buffer, node: int, way: int) -> None:
-    inside, outside, slots, scratch = chart.inside, chart.outside, chart.slots, chart.scratch
-    left, right, vectors = chart.left[way], chart.right[way], slots[node + 1] - slots[node]
-    lefts, rights, width = slots[left] * LANES, slots[right] * LANES, chart.states[right]
-    posterior = 0.0
+    left, right, base = chart.left[way], chart.right[way], chart.slots[node]
+    vectors, posterior = chart.slots[node + 1] - base, 0.0
     for vector in range(vectors):
-        above = lanes_multiply(load(outside, slots[node] + vector), splat(chart.factors[way]))
-        for c in range(width):
-            store(scratch, c, splat(0.0))
+        above = lanes_multiply(load(chart.outside, base + vector), splat(chart.factors[way]))
         row = chart.tensors[way] + vector
-        for b in range(lefts, lefts + chart.states[left]):
-            part, weight = splat(0.0), splat(inside[b])
-            for c in range(width):
-                own = load(weights, row + c * vectors)
-                part = lanes_add(part, lanes_multiply(own, splat(inside[rights + c])))
-                store(scratch, c, lanes_add(load(scratch, c), lanes_multiply(own, weight)))
-            if len(counts):
-                weight = lanes_multiply(weight, above)
-                for c in range(width):
-                    added = lanes_multiply(weight, splat(inside[rights + c]))
-                    store(
-                        counts, row + c * vectors, lanes_add(load(counts, row + c * vectors), added)
-                    )
-            row += width * vectors
-            flow = lanes_sum(lanes_multiply(part, above))
-            posterior += flow * inside[b]
-            outside[b] += flow
-        for c in range(width):
-            outside[rights + c] += lanes_sum(lanes_multiply(load(scratch, c), above))
+        whole = lanes_multiply(above, _child(chart, weights, left, row, vectors))
+        if right != NOTHING:
+            second_row = row + chart.states[left] * vectors
+            _pass_down(chart, weights, counts, right, second_row, vectors, whole)
+            second = _child(chart, weights, right, second_row, vectors)
+            above, whole = lanes_multiply(above, second), lanes_multiply(whole, second)
+        _pass_down(chart, weights, counts, left, row, vectors, above)
+        posterior += lanes_sum(whole)
     chart.posteriors[way] = posterior
+
+
+def _pass_down(
+    chart: Chart, weights: Buffer, counts: Buffer, child: int, row: int, stride: int, rest: Vector
+) -> None:
+    """`rest` weighs all but the child, for one vector of its parent's states."""
+    first = chart.slots[child] * LANES
+    for place in range(first, first + chart.states[child]):
+        chart.outside[place] += lanes_sum(lanes_multiply(load(weights, row), rest))
+        if len(counts):
+            slope = lanes_multiply(rest, splat(chart.inside[place]))
+            store(counts, row, lanes_add(load(counts, row), slope))
+        row += stride
 
 
 _FILL = Kernel(_fill)

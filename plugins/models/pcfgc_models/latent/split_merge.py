@@ -1,7 +1,7 @@
 """Split-merge EM on gold trees (Petrov, Barrett, Thibaux and Klein, 2006).
 
 Each cycle splits every state in two, runs EM, and merges back the splits that gain least.
-An iteration takes time in proportion to the treebank's nodes times the cube of the states.
+An iteration takes time in proportion to the treebank's nodes times the square of the states.
 """
 
 from threading import Event
@@ -36,7 +36,11 @@ class SplitMerge:
         self._first, nodes = group_by(grammar.lhs[rules], shape.size)
         self._nodes = nodes + 1
         layout = Layout(shape, np.ones(shape.size + 1, np.int64))
-        self.unsplit = Refinement(layout, layout.unpacked(np.exp(grammar.weights)[shape.order]))
+        self.unsplit = Refinement(layout, layout.zeros())
+        for symbol in shape.symbols:
+            rows = layout.row_states(symbol)
+            logs = np.where(rows.is_second, 0.0, grammar.weights[rows.rules])
+            layout.matrix(self.unsplit.weights, symbol)[:, 0] = np.exp(logs)
 
     def cycle(
         self, latent: Refinement, random: np.random.Generator, stop: Event
@@ -44,22 +48,23 @@ class SplitMerge:
         """The next grammar and the trees' log-likelihood; of no use once `stop` is set."""
         latent = self._split(latent, random)
         iterations = min(max(_WORK // len(self._trees), _ITERATIONS), _MOST_ITERATIONS)
-        latent = self._merge(latent, self._em(latent, iterations, stop))
-        return latent, float(
-            self._em(latent, _ITERATIONS_AFTER_MERGE, stop).scales[self._cuts[1:] - 1].sum()
-        )
+        latent = self._merge(latent.layout, *self._em(latent, iterations, stop))
+        chart, _ = self._em(latent, _ITERATIONS_AFTER_MERGE, stop)
+        return latent, float(chart.scales[self._cuts[1:] - 1].sum())
 
-    def _em(self, latent: Refinement, iterations: int, stop: Event) -> Chart:
+    def _em(self, latent: Refinement, iterations: int, stop: Event) -> tuple[Chart, Floats]:
+        """Changes the weights in place. Returns the last chart and its expected counts."""
         layout, weights = latent
         chart = empty_chart(self._trees, layout)
         counts, extra = layout.zeros(), np.zeros(len(self._trees))
         for _ in range(iterations):
             counts[:] = 0.0
             fill(chart, weights, extra, self._cuts, counts)
+            counts *= weights
             if stop.is_set():
                 break
-            self._estimator.update(layout, weights, counts)
-        return chart
+            self._estimator.update(layout, counts, weights)
+        return chart, counts
 
     def _split(self, latent: Refinement, random: np.random.Generator) -> Refinement:
         """State s becomes 2s and 2s + 1, but for the start's and those of symbols seen once."""
@@ -69,41 +74,36 @@ class SplitMerge:
         new = Layout(shape, old.states * parts)
         weights = new.zeros()
         for symbol in shape.symbols:
-            rules, b, c = new.row_states(symbol)
-            left, right = parts[shape.left[rules]], parts[shape.right[rules]]
-            rows = old.rows_of(rules, b // left, c // right)
+            rules, is_second, children, states = new.row_states(symbol)
+            rows = old.rows_of(rules, is_second, states // parts[children])
             own = np.repeat(old.matrix(before, symbol)[rows], parts[symbol], 1)
-            own *= random.uniform(1 - _NOISE, 1 + _NOISE, own.shape) / (left * right)[:, None]
-            new.matrix(weights, symbol)[:] = own / own.sum(0)
+            noise = random.uniform(1 - _NOISE, 1 + _NOISE, own.shape)
+            new.matrix(weights, symbol)[:] = own * noise / parts[children, None]
         return Refinement(new, weights)
 
-    def _merge(self, latent: Refinement, chart: Chart) -> Refinement:
-        (old, before), shape = latent, self._shape
-        split = np.flatnonzero(old.states > 1).tolist()
-        if not split:
-            return latent
-        losses, shares = zip(*(self._losses(symbol, old, chart) for symbol in split), strict=True)
-        bar = np.quantile(np.concatenate(losses), _MERGED)
+    def _merge(self, old: Layout, chart: Chart, before: Floats) -> Refinement:
+        """Adds up the counts of the pairs whose merging loses least."""
         states, first = old.states.copy(), offsets_of(old.states)
-        # For each old state: the new one, and how much of the new one it makes up.
-        target, part = np.zeros(first[-1], np.int64), np.ones(first[-1])
-        for symbol, loss, share in zip(split, losses, shares, strict=True):
-            stays, own = (loss > bar)[:, None], slice(first[symbol], first[symbol + 1])
-            target[own] = np.cumsum(stays | [True, False]) - 1
-            part[own] = np.where(stays, 1.0, share).ravel()
-            states[symbol] = len(loss) + stays.sum()
-        new = Layout(shape, states)
-        weights = new.zeros()
-        for symbol in shape.symbols:
-            rules, b, c = old.row_states(symbol)
-            b, c = target[first[shape.left[rules]] + b], target[first[shape.right[rules]] + c]
-            rows, merged = new.rows_of(rules, b, c), new.matrix(weights, symbol)
+        target = np.zeros(first[-1], np.int64)
+        losses = {own: self._losses(own, old, chart) for own in np.flatnonzero(states > 1).tolist()}
+        bar = np.quantile(np.concatenate(list(losses.values())), _MERGED) if losses else 0.0
+        for symbol, loss in losses.items():
+            is_new = (loss > bar)[:, None] | [True, False]
+            target[first[symbol] : first[symbol + 1]] = np.cumsum(is_new) - 1
+            states[symbol] = is_new.sum()
+        new = Layout(self._shape, states)
+        counts, weights = new.zeros(), new.zeros()
+        for symbol in self._shape.symbols:
+            rules, is_second, children, below = old.row_states(symbol)
+            rows = new.rows_of(rules, is_second, target[first[children] + below])
+            merged = new.matrix(counts, symbol)
             for state, column in enumerate(old.matrix(before, symbol).T, first[symbol]):
-                merged[:, target[state]] += part[state] * np.bincount(rows, column, len(merged))
+                merged[:, target[state]] += np.bincount(rows, column, len(merged))
+        self._estimator.update(new, counts, weights)
         return Refinement(new, weights)
 
-    def _losses(self, symbol: int, layout: Layout, chart: Chart) -> tuple[Floats, Floats]:
-        """For each pair: the log-likelihood that merging costs, and each one's share."""
+    def _losses(self, symbol: int, layout: Layout, chart: Chart) -> Floats:
+        """For each pair of states, about how much log-likelihood their merging would cost."""
         nodes = self._nodes[self._first[symbol] : self._first[symbol + 1]]
         places = chart.slots[nodes, None] * LANES + np.arange(layout.states[symbol])
         places = places.reshape(len(nodes), -1, 2)
@@ -112,4 +112,4 @@ class SplitMerge:
         shares = posteriors.sum(0) + _TINY
         shares /= shares.sum(1, keepdims=True)
         remains = 1 - posteriors.sum(2) + (inside * shares).sum(2) * outside.sum(2)
-        return -np.log(np.maximum(remains, _TINY)).sum(0), shares
+        return floats(-np.log(np.maximum(remains, _TINY)).sum(0))
