@@ -48,7 +48,8 @@ def binarize(
     splits: bool = False,
 ) -> Binarized:
     """`head_of` takes a phrase's label and its children's, and picks the child to grow from."""
-    nodes, root_labels = rooted_nodes(trees, function_tags)
+    # A model cannot refine the start symbol, so that has just one child.
+    nodes, root_labels = rooted_nodes(trees, function_tags, may_branch=False)
     states = _states(nodes, splits)
     start, uses = states[nodes.roots[0]], Uses()
     steps: list[tuple[State, str, int, int]] = []

@@ -152,14 +152,14 @@ def induce(
 
 
 def rooted_nodes(
-    trees: Iterable[Tree], function_tags: bool, logs: bool = False
+    trees: Iterable[Tree], function_tags: bool, logs: bool = False, may_branch: bool = True
 ) -> tuple[Nodes, Counter[str]]:
     """The trees under one start label, and how often each label was a root."""
     nodes = flatten(trees, function_tags, logs)
     if not nodes.roots:
         raise PcfgcError("the treebank has no tree with a word in it")
     roots = Counter(nodes.labels[root] for root in nodes.roots)
-    _give_one_root(nodes)
+    _give_one_root(nodes, may_branch)
     return nodes, roots
 
 
@@ -195,11 +195,14 @@ def _lines(
         yield f"%label {write_name(roots.most_common()[0][0])} {names[start]}"
 
 
-def _give_one_root(nodes: Nodes) -> None:
+def _give_one_root(nodes: Nodes, may_branch: bool) -> None:
     """Puts a hidden node over each tree, unless all have one phrase label that only roots have."""
     labels, words, children, roots = nodes
     label = labels[roots[0]]
-    if labels.count(label) != len(roots) or any(labels[n] != label or words[n] for n in roots):
+    is_unfit = (
+        labels[n] != label or words[n] or (children[n][1:] and not may_branch) for n in roots
+    )
+    if labels.count(label) != len(roots) or any(is_unfit):
         children += [(root,) for root in roots]
         words += [""] * len(roots)
         labels += [BARE] * len(roots)

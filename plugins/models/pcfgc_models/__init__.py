@@ -11,15 +11,27 @@ if TYPE_CHECKING:
     from pcfgc import Tree
     from pcfgc.render import Answer, Layout
 
-MOST_CYCLES, MOST_GRAMMARS = 6, 32
+MOST_CYCLES, MOST_GRAMMARS = 7, 32
 
 _HEADS = "Head rules: a file, penn, generic, or auto to suit the labels."
 _PRUNE = "The least posterior that the small grammar lets through; 0 prunes nothing."
 _PROBABILITY = [validators.ge(0.0), validators.lt(1.0)]
 
 
+class _Compiled(Model):
+    @classmethod
+    def warm_up(cls) -> None:
+        from pcfgc import Parser
+        from pcfgc.treebank import induce, read_trees
+
+        model = induce(read_trees("(S (A a) (S (A a) (B b)))"), model=cls())
+        result = Parser(model).parse("a a b")
+        result.k_best(1)
+        result.mbr()
+
+
 @frozen(kw_only=True)
-class Latent(Model):
+class Latent(_Compiled):
     """A PCFG whose symbols are split into latent states by split-merge EM, or a product of such."""
 
     grammars: int = field(
@@ -28,7 +40,7 @@ class Latent(Model):
         metadata={"help": "How many grammars to train, and to multiply when parsing."},
     )
     cycles: int = field(
-        default=4,
+        default=5,
         validator=[validators.ge(0), validators.le(MOST_CYCLES)],
         metadata={"help": "How often to split the states in two."},
     )
@@ -56,7 +68,7 @@ class Latent(Model):
 
 
 @frozen(kw_only=True)
-class Lexicalized(Model):
+class Lexicalized(_Compiled):
     """A head-driven generative model, whose rules depend on head words and their tags."""
 
     heads: str = field(default="auto", metadata={"help": _HEADS})

@@ -14,11 +14,11 @@ from pcfgc.plugin import LEAF, Training
 from pcfgc.treebank import binarize, induce
 from tests.plugins.models.samples import MIXED, SENTENCES, coarse_parses, span_posteriors, trees
 
-AGREEING = "".join(
-    f"(ROOT (S (NP (D the) (N {noun})) (VP (V {verb}))))\n" * 10
-    for nouns, verbs in [("dog cat", "barks sleeps"), ("dogs cats", "bark sleep")]
-    for noun in nouns.split()
-    for verb in verbs.split()
+CASES = "".join(
+    f"(S (NP (PRP {subject})) (VP (V {verb}) (NP (PRP {other}))))\n" * 3
+    for subject in ("we", "they")
+    for verb in ("see", "know")
+    for other in ("us", "them")
 )
 
 
@@ -97,10 +97,13 @@ def test_the_e_step_gives_the_slope_of_the_likelihood_even_past_one_vector():
     assert (after - before) / 1e-7 == pytest.approx(slopes @ step, rel=1e-4)
 
 
-def test_it_finds_agreement_that_the_labels_do_not_show():
-    parser = pcfgc.Parser(induce(trees(AGREEING), model="latent"))
-    good, bad = (parser.parse(f"the dogs {verb}").inside for verb in ("bark", "barks"))
-    assert good > bad + math.log(2)
+def test_it_finds_a_case_that_the_labels_do_not_show():
+    def preference(cycles):
+        parser = pcfgc.Parser(induce(trees(CASES), model=f"latent(cycles={cycles})"))
+        return parser.parse("we see them").inside - parser.parse("them see we").inside
+
+    assert preference(0) == pytest.approx(0, abs=1e-6)
+    assert preference(2) > math.log(10)
 
 
 def test_a_seed_gives_the_same_bytes_on_any_number_of_threads(run, tmp_path):

@@ -3,7 +3,7 @@ from collections import Counter, defaultdict
 
 import pytest
 from pcfgc_models.heads import HeadRules, dependencies
-from pcfgc_models.lexicalized.training import DOUBTS
+from pcfgc_models.lexicalized.training import doubts_for
 
 import pcfgc
 from pcfgc.plugin import LEAF
@@ -27,6 +27,7 @@ class Oracle:
     def __init__(self, treebank):
         self.heads, self.seen = HeadRules.load(), defaultdict(Counter)
         self.uniform = 1 / (1 + len({n.label for tree in treebank for n in tree.subtrees()}))
+        self.doubts = doubts_for(sum(len(tree.leaves()) for tree in treebank))
         for tree in treebank:
             self.is_training, self.lexical = True, defaultdict(lambda: 1.0)
             self.weigh(tree)
@@ -41,7 +42,7 @@ class Oracle:
             if self.is_training:
                 counts[outcome] += 1
             elif counts:
-                doubt = DOUBTS[kind][length - 1] * len(counts)
+                doubt = self.doubts[kind][length - 1] * len(counts)
                 base = (counts[outcome] + doubt * base) / (counts.total() + doubt)
         return base
 
@@ -82,8 +83,8 @@ class Oracle:
                     own = self.dependent(other, place, previous, head)
                     # Every tag has few words here, so any may be a function word's.
                     if governor and len(node.children) == 2 and is_tag(child) and not is_tag(other):
-                        own = self.chance(OBJECT, self.head(other), own, head[1], governor)
-                    chance *= own * self.phrase(other, place, head[1])
+                        own = self.chance(OBJECT, self.head(other), own, head[1], *governor)
+                    chance *= own * self.phrase(other, place, head)
                 previous = name
         return chance
 
@@ -149,6 +150,15 @@ def test_words_decide_an_attachment_that_the_plain_grammar_cannot():
     assert attachments(model="lexicalized") == ["ate", "ate", "noodles", "noodles"]
     plain = attachments()
     assert plain[0] == plain[2] and plain[1] == plain[3]
+
+
+@pytest.mark.parametrize("tools, foods", [(1, 1), (4, 1), (1, 4), (30, 20)])
+def test_one_example_outweighs_the_commoner_shape(tools, foods):
+    lines = MEALS.splitlines(keepends=True)
+    parser = pcfgc.Parser(induce(trees(lines[0] * tools + lines[3] * foods), model="lexicalized"))
+    for extra, governor in [("a fork", "ate"), ("meatballs", "noodles")]:
+        result = parser.parse(f"I ate noodles with {extra}")
+        assert governor_of_with(result.best.tree) == governor_of_with(result.mbr()) == governor
 
 
 def test_verbose_names_the_words_that_decided(run, tmp_path):

@@ -30,8 +30,9 @@ class Priors(NamedTuple):
     tag_mean: float
 
 
-PRIORS = Priors(1.0, 10.0, 10.0, 20.0, 20.0, 0.01, 0.05)
+PRIORS = Priors(1.0, 3.0, 5.0, 10.0, 20.0, 0.01, 0.05)
 _USUAL_NOVELTY = 0.05  # the share of words seen once, below which there is less need to smooth
+_LEAST_NEED = 0.2
 
 
 class _Phrase(NamedTuple):
@@ -59,8 +60,9 @@ class Estimator:
             groups[0, terminal] = words.get(word.lower(), terminal)
             groups[1, terminal] = classes.get(most_specific(word, words, classes) or "", terminal)
         totals = np.bincount(grammar.first_child, uses * grammar.is_lexical, shape.size)
-        is_rare, novelty = totals <= _RARE, (np.sum(totals == 1) + 0.1) / totals.sum()
-        self._priors = Priors(*(float(min(novelty / _USUAL_NOVELTY, 1) * own) for own in PRIORS))
+        is_rare, novelty = totals <= _RARE, np.sum(totals == 1) / totals.sum()
+        need = float(np.clip(novelty / _USUAL_NOVELTY, _LEAST_NEED, 1))
+        self._priors = Priors(*(need * own for own in PRIORS))
         self._symbols: dict[int, _Phrase | _Tag] = {}
         for symbol in shape.symbols:
             rules = shape.rules(symbol)
@@ -79,7 +81,9 @@ class Estimator:
         rows[list(self._symbols)], sizes = np.arange(len(visits)), np.append(states[:-1], 0)
         for row, symbol in enumerate(self._symbols):
             seen = layout.matrix(counts, symbol)
-            visits[row, : states[symbol]] = np.einsum("r,ra->a", layout.is_first[symbol], seen) + 1e-9
+            visits[row, : states[symbol]] = (
+                np.einsum("r,ra->a", layout.is_first[symbol], seen) + 1e-9
+            )
         shares = visits / visits.sum(1, keepdims=True)
         for row, (symbol, rules) in enumerate(self._symbols.items()):
             own, seen = layout.padded(weights, symbol), layout.padded(counts, symbol)
@@ -173,4 +177,4 @@ def _towards_mean(weights: Buffer, row: int, states: int, share: float) -> None:
         weights[row, a] = (1 - share) * weights[row, a] + share * total / states
 
 
-_PHRASES, _WORDS = Kernel(_phrases), Kernel(_words)
+_PHRASES, _WORDS = Kernel(_phrases, wraps=False), Kernel(_words, wraps=False)

@@ -147,4 +147,4 @@ def _pass_down(
         row += stride
 
 
-_FILL = Kernel(_fill)
+_FILL = Kernel(_fill, wraps=False)

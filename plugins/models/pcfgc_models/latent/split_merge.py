@@ -16,7 +16,7 @@ from pcfgc_models.latent.inside_outside import Chart, empty_chart, fill
 from pcfgc_models.latent.tensors import Layout, Refinement, Shape
 from pcfgc_models.search import gold_forest
 
-_NOISE = 0.9  # how far the halves of a split state start apart, as a share of each weight
+_NOISE = 0.3  # the variance of the random factors that set a split state's halves apart
 _ITERATIONS, _ITERATIONS_AFTER_MERGE = 15, 5
 _MOST_ITERATIONS, _WORK = 100, 1_000_000  # few nodes take longer to tell two halves apart
 _MERGED = 0.5
@@ -77,7 +77,7 @@ class SplitMerge:
             rules, is_second, children, states = new.row_states(symbol)
             rows = old.rows_of(rules, is_second, states // parts[children])
             own = np.repeat(old.matrix(before, symbol)[rows], parts[symbol], 1)
-            noise = random.uniform(1 - _NOISE, 1 + _NOISE, own.shape)
+            noise = random.gamma(1 / _NOISE, _NOISE, own.shape)
             new.matrix(weights, symbol)[:] = own * noise / parts[children, None]
         return Refinement(new, weights)
 

@@ -90,7 +90,7 @@ class Layout:
 
     @cached_property
     def is_first(self) -> dict[int, Floats]:
-        """For each symbol: 1 for the rows that hold a rule's own probability, and 0 for the rest."""
+        """For each symbol: 1 for the rows of first children, and 0 for the rest."""
         return {own: floats(~self.row_states(own).is_second) for own in self.shape.symbols}
 
     def rows_of(self, rules: Ints, is_second: Bools | bool = False, states: Ints | int = 0) -> Ints:

@@ -31,7 +31,7 @@ class Estimates(NamedTuple):
     events: Buffer
     """If it has rows, `chance` lists its events here, and counts them in `count[0]`."""
     gains: Buffer
-    """For each, by what factor the last field of its context changed its probability."""
+    """For each, by what factors its context, and the last field alone, changed its probability."""
     count: Buffer
 
     @classmethod
@@ -40,7 +40,7 @@ class Estimates(NamedTuple):
 
     def listing(self, room: int) -> "Estimates":
         events, count = np.empty((room, COLUMNS), np.int64), np.zeros(1, np.int64)
-        return self._replace(events=events, gains=np.empty(room), count=count)
+        return self._replace(events=events, gains=np.empty((room, 2)), count=count)
 
 
 def estimate(events: Ints, doubts: Floats) -> tuple[Ints, Floats]:
@@ -74,7 +74,7 @@ def chance(
     known: Estimates, kind: int, outcome: int, base: float, context: tuple[int, int, int, int, int]
 ) -> float:
     """The probability of an outcome that has the probability `base` without any context."""
-    node, before = kind, base
+    node, first, before = kind, base, base
     for field in context:
         if field == NONE:
             break
@@ -91,5 +91,6 @@ def chance(
         known.events[row, KIND], known.events[row, OUTCOME] = kind, outcome
         for depth in range(len(context)):
             known.events[row, CONTEXT + depth] = context[depth]
-        known.gains[row], known.count[0] = base / before, row + 1
+        known.gains[row, 0], known.gains[row, 1] = base / first, base / before
+        known.count[0] = row + 1
     return base

@@ -73,5 +73,5 @@ def object_chance(
 ) -> float:
     """Of the head `inner`, under the function word `head`, in a phrase that modifies `governor`."""
     outcome = lexicon.words[inner] * lexicon.categories + lexicon.tags[inner]
-    context = (lexicon.words[head], lexicon.words[governor], NONE, NONE, NONE)
+    context = (lexicon.words[head], lexicon.tags[governor], lexicon.words[governor], NONE, NONE)
     return chance(known, OBJECT, outcome, base, context)

@@ -67,13 +67,15 @@ class LexicalizedSearch(Rescoring):
             if arc >= 0
         }
         pairs, count = {}, known.count[0]
-        for row, gain in zip(known.events[:count].tolist(), known.gains.tolist(), strict=False):
+        for row, (whole, last) in zip(
+            known.events[:count].tolist(), known.gains.tolist(), strict=False
+        ):
             kind, outcome, *context = row
             if kind == WORD and context[3] in texts:
-                pairs[f"{texts[context[3]]} -> {texts[outcome]}"] = gain
+                pairs[f"{texts[context[3]]} -> {texts[outcome]}"] = last
             elif kind == OBJECT:
                 inner = texts[outcome // self.job.lexicon.categories]
-                pairs[f"{texts[context[1]]} -> {texts[context[0]]} -> {inner}"] = gain
+                pairs[f"{texts[context[2]]} -> {texts[context[0]]} -> {inner}"] = whole
         ranked = sorted(pairs.items(), key=lambda pair: -pair[1])[:_MOST_PAIRS]
         return [
             f"{pair}: {gain:.1f} times as likely" for pair, gain in ranked if gain >= _LEAST_GAIN

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pcfgc import Tree
-from pcfgc.arrays import Ints, ints
+from pcfgc.arrays import Floats, Ints, floats, ints
 from pcfgc.plugin import Grammar, Training
 from pcfgc.treebank import Binarized, binarize
 from pcfgc_models.heads import HeadRules
@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 _FEW_WORDS, _FEW_OF_ALL = 30, 0.02  # a tag with no more words than either is a function word's
 
 # By kind of event and length of context. An object's first field only names the context.
-DOUBTS = np.array([[5.0] * 5] * 4 + [[1e9, 3.0, 0, 0, 0]])
+_DOUBTS = np.array([[8.0] * 5] * 4 + [[1e9, 8.0, 8.0, 0, 0]])
+_FULL_SIZE = 20_000  # words
 
 
 def train(model: "Lexicalized", trees: Sequence[Tree], training: Training) -> Grammar:
@@ -40,10 +41,17 @@ def train(model: "Lexicalized", trees: Sequence[Tree], training: Training) -> Gr
     treebank = binarize(trees, heads.head, training.function_tags, splits=True)
     symbols = symbols_of(treebank, heads)
     events = list_events(treebank, symbols)
-    keys, values = estimate(events, DOUBTS)
+    keys, values = estimate(
+        events, doubts_for(int(treebank.grammar.is_lexical[treebank.rules].sum()))
+    )
     training.report(f"{len(events):,} events, {len(keys):,} parameters")
     arrays = {**symbols._asdict(), "keys": keys, "values": values}
     return with_model(treebank.grammar, model.name, model.prune, heads.text, arrays)
+
+
+def doubts_for(words: int) -> Floats:
+    """A few trees are given to be believed: their doubt falls towards plain Witten-Bell's 1."""
+    return floats(_DOUBTS * min(words / _FULL_SIZE, 1) ** 0.4)
 
 
 def symbols_of(treebank: Binarized, heads: HeadRules) -> Symbols:

@@ -184,4 +184,4 @@ def _trim(first: Buffer, left: Buffer, right: Buffer, kept: Buffer, useful: Buff
             useful[1, right[way]] |= kept[way]
 
 
-_SUMS, _VITERBI, _TRIM = Kernel(_inside_outside), Kernel(_viterbi), Kernel(_trim)
+_SUMS, _VITERBI, _TRIM = (Kernel(own, wraps=False) for own in (_inside_outside, _viterbi, _trim))

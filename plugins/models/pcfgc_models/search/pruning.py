@@ -192,4 +192,4 @@ def _apply(
     return count
 
 
-_LIST_WAYS = Kernel(_list_ways)
+_LIST_WAYS = Kernel(_list_ways, wraps=False)
