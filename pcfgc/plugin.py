@@ -15,6 +15,7 @@ from pcfgc.extension.lexer import Lexer, Scan
 from pcfgc.extension.models import Model, Training
 from pcfgc.extension.shortcuts import (
     Abstaining,
+    Backtracing,
     Batching,
     Best,
     Bidding,
@@ -72,6 +73,7 @@ __all__ = [
     "Arc",
     "Associativity",
     "Backend",
+    "Backtracing",
     "Batching",
     "Best",
     "Bidding",

@@ -67,6 +67,13 @@ class Counting(Protocol):
         """The number of source derivations, or None to count them in the forest after all."""
 
 
+class Backtracing(Protocol):
+    """A chart that reads off its best derivation without a forest, which saves memory."""
+
+    def best_string(self) -> Best:
+        """The first derivation that `forest(1)` would give, for a sentence that is not empty."""
+
+
 class Filtering(Protocol):
     """A chart that lists only the likely items, for posteriors above a floor and for `mbr`."""
 

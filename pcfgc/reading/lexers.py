@@ -14,6 +14,9 @@ from pcfgc.reading.matching import SKIPPED, UNKNOWN, Matcher
 from pcfgc.reading.tangles import Found, untangle
 
 _WORD = re.compile(r"\w+")
+_STRETCH = 2**16
+"""The characters read between two looks at the number of tokens."""
+_MOST_RIVALS = 16
 
 
 class LongestMatch(Lexer):
@@ -29,6 +32,7 @@ class LongestMatch(Lexer):
     def _learn(self, grammar: Grammar) -> None:
         self._matcher = Matcher(grammar)
         self._has_taggers = bool(grammar.reading.taggers)
+        self._ignores_case = grammar.reading.ignore_case
         self._is_word = (grammar.kinds == Kind.WORD).tolist()
         self._priorities = {
             terminal: priority
@@ -56,49 +60,57 @@ class LongestMatch(Lexer):
         found, position = Found(), 0
         try:
             while position < len(text):
-                position = self._read_on(text, position, found)
-                if position < len(text):
-                    position = self._settle(text, position, found, greedily)
+                stop = min(position + _STRETCH, len(text))
+                position = self._read_on(text, position, stop, found, greedily)
+                if len(found.tokens) > limits.TOKENS:
+                    raise LimitError(f"the sentence is past the limit of {limits.TOKENS:,} tokens")
         except TimeoutError:
             seconds = limits.PATTERN_SECONDS
             raise LimitError(f"a pattern took more than the limit of {seconds:g} s") from None
         return found
 
-    def _read_on(self, text: str, start: int, found: Found) -> int:
-        """Take tokens as long as their first character leaves only one terminal to try."""
+    def _read_on(self, text: str, start: int, stop: int, found: Found, greedily: bool) -> int:
+        """Most tokens have a first character that leaves only one terminal to try."""
         tokens, offsets, terminals = found.tokens, found.offsets, found.terminals
-        shortcuts, seconds, length = self._shortcuts, limits.PATTERN_SECONDS, len(text)
-        while start < length:
+        shortcuts, seconds = self._shortcuts, limits.PATTERN_SECONDS
+        while start < stop:
             try:
-                match, terminal = shortcuts[character := text[start]]
+                match, terminal, rivals = shortcuts[token := text[start]]
             except KeyError:
-                match, terminal = shortcuts[character] = self._shortcut(character)
-            if match:
+                match, terminal, rivals = shortcuts[token] = self._shortcut(token)
+            if rivals and text.startswith(rivals, start):
+                end = start
+            elif match:
                 end = (match(text, start, None, None, False, seconds) or _NOTHING).end()
-                if end <= start:
-                    break
-                character = text[start:end]
-            elif terminal == UNKNOWN:
-                break
+                token = text[start:end]
             else:
                 end = start + 1
-            if terminal != SKIPPED:
-                tokens.append(character)
+            if end <= start:
+                end = self._settle(text, start, found, greedily)
+            elif terminal != SKIPPED:
+                tokens.append(token)
                 offsets.append(start)
                 terminals.append(terminal)
             start = end
         return start
 
-    def _shortcut(self, character: str) -> tuple[Any, int]:
-        """The one pattern's `match`, or None for the character as a word; and its terminal."""
-        lengths, patterns = self._matcher.starters(character)
-        words = self._matcher.words.get(self._matcher.key(character), ())
-        if not (self._has_taggers and _WORD.match(character)):
-            if len(patterns) == 1 and not lengths:
-                return patterns[0][0].match, patterns[0][1]
-            if lengths == [1] and len(words) == 1 and not patterns:
-                return None, words[0]
-        return None, UNKNOWN
+    def _shortcut(self, character: str) -> tuple[Any, int, tuple[str, ...]]:
+        """A pattern's `match`, or None for the character as a word; its terminal; and the words
+        that call it into question where they stand."""
+        patterns, words = self._matcher.starters(character).patterns, self._matcher.words
+        rivals = self._matcher.words_at(character)
+        if self._is_literal(character, rivals) and len(rivals) <= _MOST_RIVALS:
+            if len(patterns) == 1:
+                return patterns[0][0].match, patterns[0][1], tuple(rivals)
+            if not patterns and len(words.get(character, ())) == 1:
+                return None, words[character][0], tuple(set(rivals) - {character})
+        return None, UNKNOWN, ("",)
+
+    def _is_literal(self, character: str, words: list[str]) -> bool:
+        """Whether what stands at this character can be told by comparing it with these words."""
+        if self._has_taggers and _WORD.match(character):
+            return False
+        return not self._ignores_case or all(word == word.upper() == word.lower() for word in words)
 
     def _settle(self, text: str, start: int, found: Found, greedily: bool) -> int:
         """Read where none or several terminals may match. Returns where to go on."""

@@ -28,11 +28,11 @@ class Matcher:
         reading = grammar.reading
         self._fold = str.casefold if reading.ignore_case else None
         self.words: dict[str, list[int]] = {}
-        self._lengths: dict[str, set[int]] = defaultdict(set)
+        self._by_initial: dict[str, list[str]] = defaultdict(list)
         for word, terminal in grammar.names(Kind.WORD).items():
             if key := self.key(word):
                 self.words.setdefault(key, []).append(terminal)
-                self._lengths[key[0]].update((len(word), len(key)))
+                self._by_initial[key[0]] += {word, key}
         patterns = [*grammar.names(Kind.PATTERN).items(), *((p, SKIPPED) for p in reading.skip)]
         self._patterns = [(compile_pattern(p, reading.ignore_case), own) for p, own in patterns]
         self._starters: dict[str, Starters] = {}
@@ -40,9 +40,12 @@ class Matcher:
     def key(self, word: str) -> str:
         return self._fold(word) if self._fold else word
 
+    def words_at(self, character: str) -> list[str]:
+        return self._by_initial.get(self.key(character)[0], [])
+
     def starters(self, character: str) -> Starters:
         if character not in self._starters:
-            lengths = sorted(self._lengths.get(self.key(character)[0], ()), reverse=True)
+            lengths = sorted(set(map(len, self.words_at(character))), reverse=True)
             patterns = [pair for pair in self._patterns if _may_start(pair[0], character)]
             self._starters[character] = Starters(lengths, patterns)
         return self._starters[character]

@@ -64,7 +64,8 @@ class NoisyChannel:
         edits = tuple(edit_of(typed, option) for option in options)
         repaired = spliced(typed, options)
         tokens = _applied(typed.words, options)
-        best = self._parser.parse(tokens).best if len(tokens) <= _LONGEST_WHOLE else None
+        sentence = repaired if self._tokenize(repaired) == tokens else tokens  # for its spans
+        best = self._parser.parse(sentence).best if len(tokens) <= _LONGEST_WHOLE else None
         tree, logprob = (best.tree, best.logprob) if best else (None, None)
         error = None if best or edits else "the sentence could not be analysed"
         return Correction(

@@ -31,6 +31,10 @@ Outcome = Parse | LimitError | Unsettled | None
 def best_alone(sentence: Sentence) -> Outcome:
     try:
         outcome = _settle([sentence])[0] if _batch_cost(sentence) < math.inf else UNSETTLED
+        if outcome is UNSETTLED and sentence.tokens and hasattr(sentence.chart, "best_string"):
+            best, cuts = sentence.chart.best_string(), ints([0, len(sentence.tokens)])
+            found = best_parses(sentence.engine, sentence.lattice, cuts, best, [sentence.typed])
+            outcome = found.get(0, UNSETTLED)
         return next(sentence.parses(1), None) if outcome is UNSETTLED else outcome
     except LimitError as error:
         return error.with_traceback(None)

@@ -6,15 +6,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pcfgc.arrays import Ints, max_by
+from pcfgc.arrays import Ints, floats, ints, max_by
 from pcfgc.forest.packed import empty_ways, ways_of_rows
-from pcfgc.plugin import Chart, Failure, Forest, Item, Lattice, LimitError, Way
+from pcfgc.plugin import Best, Chart, Failure, Forest, Item, Lattice, LimitError, Way
+from pcfgc_earley.backtrace import backtrace
 from pcfgc_earley.engine import LEAD, SECONDS_A_STEP, Engine
 from pcfgc_earley.layout import POSITION, REACHED, START, STEPS, SYMBOL, WANTED, Sets
 from pcfgc_earley.sets import fill_sets, more_rows
 from pcfgc_earley.ways import UNFOLD, Filled
 
 Answer = TypeVar("Answer")
+
+_LONGEST_KEPT = 50_000
+"""The sets of a longer sentence make way for its tree."""
 
 
 class EarleyChart(Chart):
@@ -55,6 +59,16 @@ class EarleyChart(Chart):
         steps = 100 * length * min(k or math.inf, length, 20)
         found = self._read(lambda chart: UNFOLD(chart, root, length, k, steps, self.memory_limit))
         return Forest(self.grammar, self.lattice, self._as_items(found.items), *found[1:])
+
+    def best_string(self) -> Best:
+        sets = self._best().sets
+        self._has_parsed = True
+        if (root := self._root(sets, self.lattice.length)) < 0:
+            return Best(floats([-math.inf]), ints([]), ints([0, 0]))
+        score, string = sets.item_scores[root], self._read(backtrace)
+        if self.lattice.length > _LONGEST_KEPT:
+            self._engine.latest.own["best"] = None
+        return Best(floats([score]), string, ints([0, len(string)]))
 
     def total(self) -> float:
         if self.lattice.length == 0:

@@ -34,7 +34,7 @@ def fill_sets(
     arcs = Arcs(first, *columns, *group_by(lattice.ends, length + 1))
     growth = (length + 1) / engine.last_size[0]
     guess = int(2 * engine.last_size[1] * growth * min(max(growth, 1), 4))
-    guess = min(guess, 2**21 + 4 * length) + 64
+    guess = min(guess, 2**21 + 12 * length) + 64
     rows = max(least_rows, min(guess, memory_limit // _BYTES_A_ROW))
     steps = 40 * length * (4 + min(engine.inner_rules, 500))
     while True:

@@ -59,7 +59,7 @@ def _restore_chains(sets: Sets, top: int) -> bool:
     return True
 
 
-def _list_ways(
+def list_ways(
     chart: Filled, symbol: int, start: int, end: int, margin: float, ways: Buffer, scores: Buffer
 ) -> int:
     tables, weights, arcs, sets = chart
@@ -140,4 +140,4 @@ def _put_pair(
     return put_way(ways, scores, count, score, way)
 
 
-UNFOLD = Unfolder(_list_ways)
+UNFOLD = Unfolder(list_ways)
