@@ -10,6 +10,8 @@ nav:
   - tutorial.md
   - How-to guides:
       - how-to/parsing.md
+      - how-to/calculator.md
+      - how-to/slots.md
       - how-to/viewing.md
       - how-to/editors.md
       - how-to/testing.md
@@ -25,6 +27,7 @@ nav:
       - how-to/plugins.md
   - Reference:
       - reference/dsl.md
+      - reference/text.md
       - reference/formats.md
       - reference/rule-a-line.md
       - reference/notations.md

@@ -28,6 +28,7 @@ _SPELLINGS = {
 }  # fmt: skip
 """What a treebank may write for a mark, before a word and after it."""
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
+_FUSED = {"cannot", "gonna", "wanna", "gotta"}
 _LONGEST_CHUNK = 200
 _FEW_HYPHENATED = 0.03
 """Of the words of a treebank that splits at hyphens. One that does not has about a tenth."""
@@ -77,6 +78,8 @@ class TreebankTokenizer(Tokenizer):
                 break
         if chunk in self._words or _ADDRESS.search(chunk):
             yield chunk
+        elif chunk.lower() in _FUSED and chunk[3:].lower() in self._words:
+            yield from (chunk[:3], chunk[3:])
         else:
             yield from self._pieces(chunk)
         yield from reversed(after)

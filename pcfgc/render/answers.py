@@ -175,11 +175,16 @@ class Answer:
     @property
     def sentence(self) -> str:
         """As a heading: a long one is cut short."""
-        text = " ".join(self.tokens) or "ε"
+        own = self.result and sentence_of(self.result)
+        words = own.typed.text[: 9 * _LONGEST_HEADING].split() if own and own.scan else self.tokens
+        text = " ".join(words) or "ε"
         return text if len(text) <= _LONGEST_HEADING else text[:_LONGEST_HEADING] + " ..."
 
-    def remarks(self) -> list[str]:
-        """In words: what was asked for besides the trees, and the error."""
+    def remarks(self, caret: bool = False) -> list[str]:
+        """In words: what was asked for besides the trees, and the error.
+
+        The lines of an error that point into the text suit only a font of fixed width.
+        """
         said = []
         if self.inside is not None:
             said.append(f"inside {describe_weight(self.inside)}")
@@ -190,7 +195,9 @@ class Answer:
             said.append(f"posterior {chance:.6g}  {label} [{start},{end}]")
         for rule, uses in (self.expected_counts or {}).items():
             said.append(f"expected {uses:.6g}  {rule}")
-        return [*said, self.error] if self.error else said
+        if self.error:
+            said.append(self.error if caret else self.error.partition("\n")[0])
+        return said
 
     def captioned(self) -> Iterator[tuple[Tree, str]]:
         """Each tree, with its rank and weight in words."""

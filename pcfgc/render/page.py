@@ -76,7 +76,7 @@ def trees_html(answer: Answer) -> Iterator[str]:
     """Each tree is compared with the best one, and the best one with the runner-up."""
     yield f"<h2>{escape_markup(answer.sentence)}</h2>\n"
     for remark in answer.remarks():
-        kind = "error" if remark == answer.error else "remark"
+        kind = "error" if (answer.error or "").startswith(remark) else "remark"
         yield f'<p class="{kind}">{escape_markup(remark)}</p>\n'
     yield from figures_html(answer.captioned())
 

@@ -29,7 +29,7 @@ def draw_tree(tree: Tree, width: int = WIDTH) -> str:
 
 
 def write_text(answer: Answer, width: int = WIDTH) -> Iterator[str]:
-    remarks = (line for remark in answer.remarks() for line in remark.split("\n"))
+    remarks = (line for remark in answer.remarks(caret=True) for line in remark.split("\n"))
     yield "".join(one_line(line) + "\n" for line in [answer.sentence, *remarks])
     for rank, (tree, caption) in enumerate(answer.captioned()):
         yield "\n" * bool(rank) + f"{caption}\n{draw_tree(tree, width)}\n"

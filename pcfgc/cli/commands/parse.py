@@ -85,7 +85,7 @@ class ParseJob:
             yield answer.attempt(lambda: f"backend {result.backend}")
             yield from answer.attempt(lambda: result.chart.notes()) or ()
         if not self.format.shows_remarks:
-            yield from answer.remarks()
+            yield from answer.remarks(caret=True)
         elif not self.format.shows_errors:
             yield answer.error
 

@@ -91,7 +91,7 @@ class Fillers:
         """By class: the grammar's words, each a little changed, that a tagger puts in it."""
         members, scanner = defaultdict(list), self._scanner
         words = list(self._grammar.names(Kind.WORD)) if scanner.taggers else []
-        for word in dict.fromkeys(islice(_changed(words, Random(0)), _MADE_UP)):
+        for word in dict.fromkeys(_changed(words, Random(0))):
             if scanner.tokenize(word) == [word]:
                 for terminal in scanner.lattice([word]).terminals.tolist():
                     members[terminal].append(word)
@@ -99,13 +99,13 @@ class Fillers:
 
 
 def _changed(words: list[str], random: Random) -> Iterator[str]:
-    """Each keeps its shape and its ending, by which unknown words are told apart."""
-    for _ in range(100 * len(words)):
-        word = random.choice(words)
+    """Each keeps its ending and, but for a capital, its shape, by which classes differ."""
+    for word in random.sample(words, len(words)) * min(1 + _MADE_UP // (len(words) + 1), 100):
         kinds = (string.digits, string.ascii_uppercase, string.ascii_lowercase)
         place = random.randrange(min(len(word), 2))
         letters = next((kind for kind in kinds if word[place] in kind), word[place])
         yield word[: place + 1] + random.choice(letters) + word[place + 1 :]
+        yield word.title()
 
 
 def _random_match(pattern: "Pattern[str]", random: Random) -> str | None:
