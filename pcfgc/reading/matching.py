@@ -74,7 +74,10 @@ def _without_lookaround(pattern: "Pattern[str]") -> "Pattern[str]":
 
 def _may_start(pattern: "Pattern[str]", character: str) -> bool:
     """Asks the pattern: at the start of a text, inside a word and between words."""
-    fullmatch, seconds = _without_lookaround(pattern).fullmatch, limits.PATTERN_SECONDS
+    try:
+        fullmatch, seconds = _without_lookaround(pattern).fullmatch, limits.PATTERN_SECONDS
+    except ValueError:  # the lookaround was a condition
+        return True
     return any(
         fullmatch(before + character, len(before), partial=True, timeout=seconds)
         for before in ("", "a", "\n")

@@ -91,10 +91,10 @@ class Fillers:
         """By class: the grammar's words, each a little changed, that a tagger puts in it."""
         members, scanner = defaultdict(list), self._scanner
         words = list(self._grammar.names(Kind.WORD)) if scanner.taggers else []
-        for word in dict.fromkeys(_changed(words, Random(0))):
-            if scanner.tokenize(word) == [word]:
-                for terminal in scanner.lattice([word]).terminals.tolist():
-                    members[terminal].append(word)
+        changed = dict.fromkeys(_changed(words, Random(0)))
+        for arc in scanner.lattice([w for w in changed if scanner.tokenize(w) == [w]]).arcs:
+            if arc.end == arc.start + 1:
+                members[arc.terminal].append(arc.text)
         return members
 
 
