@@ -122,7 +122,7 @@ CASES = {
     "rules": ("compile g.pcfg --passes unit", {"g.pcfg": unit_ring(600)}, 2, "5,000,000 rules"),
     "vertical": ("induce t.mrg -o g.pcfg --vertical 21", {"t.mrg": "(S x)"}, 2, "limit of 20"),
     "line": (PARSE, {"g.pcfg": PAIRS, "in": ("x" * 1024, 2**15)}, 1, "16,777,216 characters"),
-    "tokens": (PARSE, {"g.pcfg": PAIRS, "in": ("x ", 2_000_001)}, 1, "2,000,000 tokens"),
+    "tokens": (PARSE, {"g.pcfg": PAIRS, "in": ("x ", 5_000_001)}, 1, "5,000,000 tokens"),
     "cyk": (f"{PARSE} --backend cyk", {"g.pcfg": PAIRS, "in": ("x ", 100_000)}, 1, "memory limit"),
     "earley": (
         f"{PARSE} --backend earley --memory-limit 1",
