@@ -117,9 +117,11 @@ def raw_text(ours, format, theirs, make_text, scale, folder):
     grammar.write_text(ours)
     (folder / "text").write_text(text)
     parser = pcfgc.Parser(pcfgc.load(grammar))
-    peers = {"Lark (LALR)": lambda: lark_parser(theirs, "lalr").parse(text)}
-    if scale == 1:
-        peers["Lark (Earley)"] = lambda: lark_parser(theirs, "earley").parse(text)
+    peers = {
+        f"Lark ({name})": lambda name=name: lark_parser(theirs, name.lower()).parse(text)
+        for name, largest in (("LALR", 10), ("Earley", 1))
+        if scale <= largest
+    }
     cli = ["parse", grammar, "--whole", folder / "text", "--format", "brackets"]
     return Job(f"{scale / 10:g} MB", lambda: parser.parse(text).best.tree, cli, peers)
 
