@@ -89,8 +89,11 @@ class LanguageModel:
         """The state before the first token."""
         return State.initial(self, Workspace(self._engine), self._empty)
 
-    def score(self, sentence: str | Iterable[str]) -> Scores:
-        """A sentence is a list of tokens, or text for the grammar's tokenizer."""
+    def score(self, sentence: str | Iterable[str], *, line: int = 1) -> Scores:
+        """A sentence is a list of tokens, or text for the grammar's tokenizer.
+
+        An error that points into the text counts its lines from `line`.
+        """
         scan = self.scanner.scan(sentence)
         tokens = scan.tokens if scan else self.scanner.tokens(sentence)
         tape = self.scanner.tape(tokens, scan)
@@ -109,7 +112,7 @@ class LanguageModel:
             is_unknown = read < len(tokens) and tape.first[read] == tape.first[read + 1]
             unknown = self.scanner.unread(tokens) if is_unknown and not scan else None
             typed = TypedText(tokens, str(sentence), scan.offsets) if scan else TypedText(tokens)
-            error = unknown or self._failure(space, typed, read, could_end)
+            error = unknown or self._failure(space, typed, read, could_end, line)
         if borrowed.size <= _MOST_BYTES_KEPT:
             borrowed.clear()
             self._spare.append(borrowed)
@@ -130,9 +133,11 @@ class LanguageModel:
         names = list(map(self._spelling, tape.terminals[tape.fits].tolist()))
         return split(names, offsets_of(tape.fits)[tape.first])
 
-    def _failure(self, space: Workspace, typed: TypedText, read: int, could_end: bool) -> str:
+    def _failure(
+        self, space: Workspace, typed: TypedText, read: int, could_end: bool, line: int
+    ) -> str:
         logprobs = space.next_terminals()
         expected = np.flatnonzero(logprobs > -np.inf)
         expected = expected[np.argsort(-logprobs[expected], kind="stable")]
         failure = Failure(read, expected.tolist(), could_end)
-        return describe_failure(failure, typed, self._binary.grammar, 1 if typed.given else None)
+        return describe_failure(failure, typed, self._binary.grammar, line if typed.given else None)

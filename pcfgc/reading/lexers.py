@@ -34,11 +34,7 @@ class LongestMatch(Lexer):
         self._has_taggers = bool(grammar.reading.taggers)
         self._ignores_case = grammar.reading.ignore_case
         self._is_word = (grammar.kinds == Kind.WORD).tolist()
-        self._priorities = {
-            terminal: priority
-            for kind, name, priority in grammar.reading.priorities
-            if (terminal := grammar.names(kind).get(name)) is not None
-        }
+        self._has_words = any(len(word) > 1 and word.isalpha() for word in self._matcher.words)
         self._shortcuts: dict[str, Any] = {}
         spaces = [gap for gap in " \t" if not self.tokenize(gap)]
         self._gaps = [*spaces, "", *(["\n"] if not (spaces or self.tokenize("\n")) else [])]
@@ -114,14 +110,19 @@ class LongestMatch(Lexer):
 
     def _settle(self, text: str, start: int, found: Found, greedily: bool) -> int:
         """Read where none or several terminals may match. Returns where to go on."""
-        matches = self._matcher.matches(text, start)
+        matcher = self._matcher
+        matches = [] if greedily else matcher.matches(text, start, found.allowed_next(matcher))
+        if not matches:  # under `scannerless`, this token is a mistake
+            matches, greedily = matcher.matches(text, start), True
         if self._has_taggers or not matches:  # a word that the grammar lacks stays whole
             end = word.end() if (word := _WORD.match(text, start)) else start + 1
             if all(own < end for own, _ in matches):
+                if self._has_words and not matches and text[start].isalpha():
+                    start = found.take_back_letters(start)  # "tomorow" is not "to" and "morow"
                 matches = [(end, UNKNOWN)]
         if len(matches) > 1:
             if not greedily:
-                return untangle(self._matcher, self._priorities, text, start, matches, found)
+                return untangle(matcher, text, start, matches, found)
             matches = self._longest(matches)
         end, terminal = matches[0]
         if terminal != SKIPPED:
@@ -130,7 +131,7 @@ class LongestMatch(Lexer):
 
     def _longest(self, matches: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """By priority, then by length; then words beat patterns, and those beat `%skip`."""
-        priorities, is_word = self._priorities, self._is_word
+        priorities, is_word = self._matcher.priorities, self._is_word
         ranks = [(priorities.get(t, 0), end, t >= 0 and 1 + is_word[t]) for end, t in matches]
         best = max(ranks, default=None)
         return [match for match, rank in zip(matches, ranks, strict=True) if rank == best]

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from pcfgc import limits
 from pcfgc.plugin import Grammar, Kind, compile_pattern
+from pcfgc.reading.follow import ANY, followers
 
 if TYPE_CHECKING:
     from regex import Pattern
@@ -36,6 +38,17 @@ class Matcher:
         patterns = [*grammar.names(Kind.PATTERN).items(), *((p, SKIPPED) for p in reading.skip)]
         self._patterns = [(compile_pattern(p, reading.ignore_case), own) for p, own in patterns]
         self._starters: dict[str, Starters] = {}
+        self._grammar = grammar
+        self.priorities = {
+            terminal: priority
+            for kind, name, priority in reading.priorities
+            if (terminal := grammar.names(kind).get(name)) is not None
+        }
+
+    @cached_property
+    def followers(self) -> list[int]:
+        """By terminal, and last for UNKNOWN."""
+        return [*followers(self._grammar), ANY]
 
     def key(self, word: str) -> str:
         return self._fold(word) if self._fold else word
@@ -50,19 +63,22 @@ class Matcher:
             self._starters[character] = Starters(lengths, patterns)
         return self._starters[character]
 
-    def matches(self, text: str, start: int) -> list[tuple[int, int]]:
-        """The end and the terminal of each match that is not empty; words come first."""
+    def matches(self, text: str, start: int, allowed: int = ANY) -> list[tuple[int, int]]:
+        """The end and the terminal of each match that is not empty. `allowed` is a set of bits."""
         lengths, patterns = self._starters.get(text[start]) or self.starters(text[start])
         found = []
         for length in lengths:
             word = text[start : start + length]
             terminals = self.words.get(self._fold(word) if self._fold else word)
             if terminals and len(word) == length:
-                found += [(start + length, terminal) for terminal in terminals]
+                found += [
+                    (start + length, terminal) for terminal in terminals if allowed >> terminal & 1
+                ]
         for pattern, terminal in patterns:
-            match = pattern.match(text, start, timeout=limits.PATTERN_SECONDS)
-            if match and match.end() > start:
-                found.append((match.end(), terminal))
+            if terminal == SKIPPED or allowed >> terminal & 1:
+                match = pattern.match(text, start, None, None, False, limits.PATTERN_SECONDS)
+                if match and (end := match.end()) > start:
+                    found.append((end, terminal))
         return found
 
 

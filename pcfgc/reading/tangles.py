@@ -1,18 +1,21 @@
 """A lexer's output, and the stretches of text that can be cut in more than one way.
 
 Such a stretch is followed along all its cuts until they meet again. Each place where a token may
-start becomes a position of the lattice, so one terminal may cover several of its pieces.
+start becomes a position of the lattice, so one terminal may cover several of its pieces. A terminal
+is tried only where the grammar lets it follow one that ends there.
 """
 
 import heapq
 import math
-from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
 from pcfgc import limits
 from pcfgc.arrays import floats, ints
 from pcfgc.plugin import Arc, Lattice, LimitError, Phrase, Scan
+from pcfgc.reading.follow import ANY
 from pcfgc.reading.matching import SKIPPED, UNKNOWN, Matcher
 
 PRIORITY_COST = math.log(1e6)
@@ -33,6 +36,22 @@ class Found:
         self.spans: dict[tuple[int, int, int], tuple[int, int]] = {}
         self.characters = 0
         """In all the matches of tangled stretches."""
+        self.allowed = 0, ANY
+        """A number of tokens at which a stretch ended, and the terminals that may follow it."""
+
+    def allowed_next(self, matcher: Matcher) -> int:
+        tokens, allowed = self.allowed
+        return allowed if tokens == len(self.tokens) else matcher.followers[self.terminals[-1]]
+
+    def take_back_letters(self, start: int) -> int:
+        """Forget the plain tokens that are the first letters of a word. Returns where it starts."""
+        tokens, tangled = self.tokens, self.arcs[-1].end if self.arcs else 0
+        while len(tokens) > max(tangled, self.allowed[0]) and tokens[-1].isalpha():
+            if self.offsets[-1] + len(tokens[-1]) != start:
+                break
+            start = self.offsets.pop()
+            del tokens[-1], self.terminals[-1]
+        return start
 
     def add(self, token: str, offset: int, terminals: list[int]) -> None:
         place = len(self.tokens)
@@ -68,17 +87,22 @@ class Found:
 
 
 def untangle(
-    matcher: Matcher, priorities: Mapping[int, int], text: str, start: int,
+    matcher: Matcher, text: str, start: int,
     first: list[tuple[int, int]], found: Found,
 ) -> int:  # fmt: skip
     """Add the stretch that begins with these matches. Returns its end."""
-    end, terminals = first[0][0], [terminal for _, terminal in first]
+    end, terminals, priorities = (
+        first[0][0],
+        [terminal for _, terminal in first],
+        matcher.priorities,
+    )
     is_one_token = all(own == end for own, _ in first) and SKIPPED not in terminals
     if is_one_token and not any(map(priorities.__contains__, terminals)):
         found.add(text[start:end], start, terminals)
+        found.allowed = len(found.tokens), reduce(or_, [matcher.followers[t] for t in terminals])
         return end
 
-    matches, end = _follow(matcher, text, start, first, found)
+    matches, end, allowed = _follow(matcher, text, start, first, found)
     onward = _onward(matches, end)
     reached = {own for pairs in matches.values() for own, terminal in pairs if terminal >= 0}
     # A position stands for the places that the next token may start at.
@@ -93,7 +117,7 @@ def untangle(
         options = [(low, *pair) for low in places for pair in matches.get(low, ())]
         options = [option for option in options if option[2] >= 0 and onward[option[1]]]
         best = max(priorities.get(terminal, 0) for _, _, terminal in options)
-        for low, high, terminal in reversed(options):
+        for low, high, terminal in options:
             weight = PRIORITY_COST * (priorities.get(terminal, 0) - best)
             after = onward[high]
             highs[numbers[after] - base - 1] = max(highs[numbers[after] - base - 1], high)
@@ -106,30 +130,32 @@ def untangle(
         found.add(text[places[0] : high if high > places[0] else following[0]], places[0], [])
     if positions and end in onward[start]:  # all of it may be skipped
         found.stretch(base, len(found.tokens))
+    found.allowed = len(found.tokens), allowed
     return end
 
 
 def _follow(
     matcher: Matcher, text: str, start: int, first: list[tuple[int, int]], found: Found
-) -> tuple[Matches, int]:
-    """The matches up to where the cuts meet again, and that place."""
+) -> tuple[Matches, int, int]:
+    """The matches up to where the cuts meet again, that place, and the terminals allowed there."""
     matches: Matches = {}
-    pending, seen, skipped = [start], {start}, {start}
+    pending, allowed, skipped = [start], {start: found.allowed_next(matcher)}, {start}
     while True:
         place = heapq.heappop(pending)
         if place == len(text) or not (pending or place in skipped):
-            return matches, place
-        own = first if place == start else matcher.matches(text, place)
+            return matches, place, allowed[place]
+        own = first if place == start else matcher.matches(text, place, allowed[place])
         if not (own or pending):
-            return matches, place
+            return matches, place, allowed[place]
         matches[place] = own
         for end, terminal in own:
             found.characters += end - place
             if terminal == SKIPPED and place in skipped:
                 skipped.add(end)
-            if end not in seen:
-                seen.add(end)
+            if end not in allowed:
                 heapq.heappush(pending, end)
+            after = allowed[place] if terminal == SKIPPED else matcher.followers[terminal]
+            allowed[end] = allowed.get(end, 0) | after
         _require_room(found, text)
 
 

@@ -4,6 +4,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -99,7 +100,7 @@ class Speller:
             if len(tokens := tokenize(word)) > 1 or tokens == [word]:
                 yield Spelling(terminal, tokens)
         for pattern, terminal in self._patterns:
-            if sample := sample_of(pattern, self._is_token):
+            if sample := sample_of(pattern, partial(self._is_token, terminal)):
                 yield Spelling(terminal, [sample])
             else:
                 message = 'found no token that re"%s" matches, so repairs will not insert one'
@@ -113,11 +114,12 @@ class Speller:
             shorter = (typed[:place] + typed[place + 1 :] for place in range(len(typed)))
             for word in dict.fromkeys([typed.lower(), typed.title(), typed.upper(), *shorter]):
                 for pattern, terminal in self._patterns:
-                    if matches(pattern, word) and self._is_token(word):
+                    if matches(pattern, word) and self._is_token(terminal, word):
                         yield Spelling(terminal, [word])
 
-    def _is_token(self, word: str) -> bool:
-        return self._scanner.tokenize(word) == [word]
+    def _is_token(self, terminal: int, word: str) -> bool:
+        """Not if a lexer reserves it as a keyword."""
+        return self._scanner.tokenize(word) == [word] and terminal in self._scanner.terminals(word)
 
     def _suggested(self, typed: str | None) -> Iterator[Spelling]:
         for tagger in self._scanner.taggers:

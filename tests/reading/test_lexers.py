@@ -193,3 +193,30 @@ def test_limits_cost_only_their_sentence(monkeypatch):
         results = list(parser_of(grammar).parse_many([text, "a"]))
         assert "limit" in results[0].error
         assert results[1].best
+    parser = parser_of('%tokenizer grammar\nS -> re"(a|aa)+\\1\\1b|a"')
+    assert "limit" in pcfgc.Corrector(parser).correct("a" * 60).error
+
+
+def test_scannerless_tries_a_terminal_only_where_it_may_follow(monkeypatch):
+    monkeypatch.setattr(limits, "OVERLAP", 0)
+    parser = parser_of(
+        '%tokenizer scannerless\nS -> (N "=" N ";" | "<" re"[^>]+" ">")*\nN -> re"[a-z]+"'
+    )
+    text = "a = b; " * 200 + "<a = b> c = d;"
+    assert parser.parse(text).tokens[-7:] == ["<", "a = b", ">", "c", "=", "d", ";"]
+    assert (
+        'unexpected "=" at line 1, column 5'
+        in parser_of('%tokenizer scannerless\nS -> "a" "=" "a" | "a" "==" "a"')
+        .parse("a = = a")
+        .error
+    )
+
+
+def test_repairs_know_whole_words_and_keywords():
+    correct = pcfgc.Corrector(pcfgc.Parser(pcfgc.load("voice"))).correct
+    (edit,) = correct("play jazz in the hallway").edits
+    assert (edit.old, edit.new) == ("hallway", "hall")
+    parser = parser_of('%tokenizer grammar\nS -> "a" re"[a-z]" ";"')
+    assert pcfgc.Corrector(parser).correct("a ;").repaired_tokens[1] in set(
+        "bcdefghijklmnopqrstuvwxyz"
+    )

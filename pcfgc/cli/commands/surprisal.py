@@ -10,6 +10,7 @@ from pcfgc.cli.options import GrammarFile, grammar_options, memory_option
 from pcfgc.cli.run.corpus import Corpus, Line, Record, corpus_options, format_option
 from pcfgc.lm import LanguageModel, Scores
 from pcfgc.lm.display import as_jsonl, as_text, as_tsv, tsv_header
+from pcfgc.support.diagnostics import LimitError
 
 
 @attrs.frozen
@@ -19,12 +20,15 @@ class SurprisalJob:
     with_end: bool
 
     def __call__(self, line: Line) -> Record:
-        scores = self.model.score(line.text)
+        scores = self.model.score(line.text, line=line.number)
         note = scores.error and f"line {line.number}: {scores.error}"
         return Record(self._write(scores, line), scores.error is None, note)
 
     def refused(self, line: Line, reason: str) -> str:
-        tokens = self.model.scanner.tokens(line.text)
+        try:
+            tokens = self.model.scanner.tokens(line.text)
+        except LimitError:
+            tokens = line.text.split()
         unknown = [math.nan] * len(tokens)
         return self._write(Scores(tokens, unknown, unknown, math.nan, math.nan, reason), line)
 
