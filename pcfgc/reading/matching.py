@@ -40,15 +40,20 @@ class Matcher:
         self._starters: dict[str, Starters] = {}
         self._grammar = grammar
         self.priorities = {
-            terminal: priority
+            ranked: priority
             for kind, name, priority in reading.priorities
-            if (terminal := grammar.names(kind).get(name)) is not None
+            if (ranked := grammar.names(kind).get(name)) is not None
         }
 
     @cached_property
     def followers(self) -> list[int]:
         """By terminal, and last for UNKNOWN."""
         return [*followers(self._grammar), ANY]
+
+    @property
+    def accepts_empty(self) -> bool:
+        """Whether the empty sentence has a parse."""
+        return bool(self._grammar.analysis.nullable[self._grammar.start])
 
     def key(self, word: str) -> str:
         return self._fold(word) if self._fold else word

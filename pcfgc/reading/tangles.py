@@ -104,6 +104,8 @@ def untangle(
 
     matches, end, allowed = _follow(matcher, text, start, first, found)
     onward = _onward(matches, end)
+    if not found.tokens and len(text) in onward[start] and matcher.accepts_empty:
+        return end  # no lattice has both an empty path and others
     reached = {own for pairs in matches.values() for own, terminal in pairs if terminal >= 0}
     # A position stands for the places that the next token may start at.
     positions = sorted(

@@ -35,10 +35,11 @@ class Corrector:
         """A sentence is text or tokens, as for `Parser.parse`. Past a limit, `error` is set."""
         text, tokenize = None, self._scanner.tokenize
         if isinstance(sentence, str):
+            text = composed(sentence)
             try:
-                sentence = tokenize(text := composed(sentence))
+                sentence = tokenize(text)
             except LimitError as error:
-                return Correction(composed(sentence), sentence.split(), error=str(error))
+                return Correction(text, text.split(), error=str(error))
         tokens = [composed(t) if isinstance(t, str) else Tagged(*t) for t in sentence]
         typed = Typed(tokens, text, tokenize)
         try:

@@ -46,6 +46,7 @@ RAW = {
     "start: line+\nline: WORD+ _NL\n%import common (WORD, WS_INLINE)\n"
     "%import common.NEWLINE -> _NL\n%ignore WS_INLINE": ["a b\n c\r\n\nd \n"],
     'start: (WORD "\\n")+\n%import common.WORD' + SPACED: ["a\n\nb\n "],
+    'start: ("a" "\\n")*' + SPACED: ["\n", "a\n"],
     'start: CITY\nCITY: "New York" | "Boston"' + SPACED: [" New York"],
     'start: "order by"i NAME\nNAME: /[a-z]+/' + SPACED: ["ORDER by x"],
     "start: NUM\nNUM: /\n [0-9]+  # digits (\n ([. ][0-9]+)? \\#?\n/x" + SPACED: ["12.5#", "1 2"],
@@ -68,7 +69,7 @@ def test_it_accepts_the_raw_text_that_lark_accepts(grammar):
         own.text for own in pcfgc.Sampler(loaded).samples(4, seed=1, max_length=30)
     ]
     for text in texts * 6:
-        place = rng.randrange(len(text))
+        place = rng.randrange(len(text) + 1)
         texts.append(text[:place] + rng.choice(["", " ", *text]) + text[place + rng.randrange(2) :])
     assert all(ours.parse(text).best for text in RAW[grammar])
     for text in texts:
