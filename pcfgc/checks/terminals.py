@@ -82,7 +82,7 @@ def _unmatchable_patterns(grammar: Grammar, tokenizer: Tokenizer) -> Iterator[Di
 
 def _reads_as(tokenizer: Tokenizer, terminal: int, text: str) -> bool:
     if isinstance(tokenizer, Lexer):
-        return terminal in tokenizer.scan(text).lattice.terminals
+        return tokenizer.reads_as(text, terminal)
     return tokenizer.tokenize(text) == [text]
 
 

@@ -26,6 +26,11 @@ class Lexer(Tokenizer):
     def scan(self, text: str) -> Scan:
         raise NotImplementedError
 
+    def reads_as(self, token: str, terminal: int) -> bool:
+        """Whether this text, standing alone, can be one match of that terminal."""
+        arcs = self.scan(token).lattice.arcs
+        return any((arc.terminal, arc.text) == (terminal, token) for arc in arcs)
+
     def choose(self, terminals: list[int]) -> list[int]:
         """Of the terminals that match a token given by itself, those that it stands for."""
         return terminals

@@ -52,6 +52,12 @@ class LongestMatch(Lexer):
     def choose(self, terminals: list[int]) -> list[int]:
         return [terminal for _, terminal in self._longest([(0, own) for own in terminals])]
 
+    def reads_as(self, token: str, terminal: int) -> bool:
+        matches = self._matcher.matches(token, 0) if token else []
+        return (len(token), terminal) in (
+            matches if self.offers_choices else self._longest(matches)
+        )
+
     def _read(self, text: str, greedily: bool) -> Found:
         found, position = Found(), 0
         try:

@@ -1,5 +1,6 @@
 """Tokens for patterns and classes, which say what they match but not how likely each token is."""
 
+import contextlib
 import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -43,8 +44,9 @@ class Fillers:
             return random.choices(words, cum_weights=sums)[0]
         for _ in range(_ATTEMPTS):
             token = _random_match(self._pattern(terminal), random)
-            if token and self._reads_as(token, terminal):
-                return token
+            with contextlib.suppress(TimeoutError):
+                if token and self._reads_as(token, terminal):
+                    return token
         return self.example(terminal)
 
     def example(self, terminal: int) -> str:
@@ -69,10 +71,9 @@ class Fillers:
 
     def _reads_as(self, token: str, terminal: int) -> bool:
         """Also where a lexer reserves keywords, or a lazy pattern would stop early."""
-        if not (scan := self._scanner.scan(token)):
-            return self._scanner.tokenize(token) == [token]
-        ends = (0, scan.lattice.length, terminal, token)
-        return any((*arc[:3], arc.text) == ends for arc in scan.lattice.arcs)
+        if lexer := self._scanner.lexer:
+            return lexer.reads_as(token, terminal)
+        return self._scanner.tokenize(token) == [token]
 
     def _words_of(self, terminal: int) -> tuple[list[str], list[float]]:
         """A class's single tokens, and their running weights. Without any, it stands for itself."""
