@@ -7,7 +7,6 @@ from itertools import islice
 from pcfgc.formats.lines.layout import (
     ARROWS,
     ELISIONS,
-    FIRST,
     LAST,
     NONE,
     Layout,
@@ -67,7 +66,7 @@ class Sample:
     def bare_words(self) -> int:
         """How many names look like words without quotes: not capitals, and never rewritten."""
         arrows, weights, _ = self.layout or Layout(ARROWS, NONE)
-        matches = map(head_pattern(arrows, weights == FIRST).match, self.lines)
+        matches = map(head_pattern(arrows, weights).match, self.lines)
         heads = [match.groups() for match in matches if match]
         names = bare_tokens([body.partition(" # ")[0] for _, _, body in heads])
         names -= {left for _, left, _ in heads}

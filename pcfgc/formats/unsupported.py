@@ -41,7 +41,8 @@ _KINDS = {
         "and say --from gr"
     ),
     r'\A\s*\[\s*"[^"\n]+"\s*,\s*[\["]': "a file of trees in JSON; pcfgc induce takes brackets",
-    r"\A\s*\(\s*[^\s()]*\s*\([^\s()]+\s+[^\s()]*[()]": f"a treebank; {_INDUCE}",
+    r"\A(?:\s*#.*\n)*\s*(?:[^\s()]+\s+)?"
+    r"\(\s*[^\s()]*\s*\([^\s()]+\s+[^\s()]*[()]": f"a treebank; {_INDUCE}",
     r"\A\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<structure>": f"a JFLAP file; {_RULES}",
 }
 

@@ -120,6 +120,7 @@ def test_the_fuzzing_book(tmp_path, run):
         ("g", "[X] ||| la maison ||| the house ||| 0.5", "cdec"),
         ("g", "2 NONTERMINAL S\n2 UNARYRULE N owls\n2 BINARYRULE S N N", "Collins"),
         ("g.json", '["S", ["N", "owls"], ["V", "fly"]]\n["S", ["N", "a"]]', "trees in JSON"),
+        ("g", "1\t(S (N owls) (V fly))", "treebank"),
         ("g", "( (S (N owls) (V fly)))", "treebank"),
     ],
 )

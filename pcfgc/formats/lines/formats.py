@@ -219,9 +219,7 @@ def _recognised(source: Source) -> tuple[str, float]:
         has_states = all(re.match(r"\S+_[0-9]+\s", line) for line in sample.lines)
         if source.lexicon or has_states or (lexicon_is_near and not sample.bare_words):
             return Berkeley.name, likeness
-    names = {Hash.sign: Hash.name, Semicolon.sign: Semicolon.name}
-    if not any(line[0] == "[" for line in sample.lines):
-        names[FIRST] = WeightFirst.name
+    names = {Hash.sign: Hash.name, Semicolon.sign: Semicolon.name, FIRST: WeightFirst.name}
     if layout.weights in names:
         return names[layout.weights], likeness
     if len(source.text) < _BY_HAND:

@@ -16,8 +16,8 @@ is_fraction = re.compile(r"[-+−]?(?:0?[.,][0-9]|1[.,]0+$|[0-9.]+(?:[eE]-|/)[0-
 QUOTED = re.compile(r"""(?<![^\s|>→=])(?:"(?:[^"\\]|\\.)+"|'(?:[^'\\]|\\.)+')(?![^\s|\[;:,#])""")
 ELISIONS = ("'n'", "'N'")  # rock 'n' roll
 
-ARROWS = r"-+>|=+>|::=|[→⟶⇒➔]"
-WEAK_ARROWS = r":=|[:=]"
+ARROWS = r"[-–—]+>|=+>|::=|[→⟶⇒➔]"
+WEAK_ARROWS = r":=|[:=>~]"
 NO_ARROW = ""
 
 FIRST, LAST, NONE = "first", "last", "none"
@@ -27,6 +27,7 @@ BRACKETS = {"[": "]", "(": ")", "{": "}", "<": ">"}
 _TAIL = re.compile(rf"([#;:,=@|\[({{<]|\s)\s*({NUMBER})\s*([\])}}>]?)(?:\s+(?:#|//).*)?$")
 _PROSE = re.compile(r"\s(?:#|//)\s*[^\W\d].*")
 _BEFORE = rf"(?:(?:\[\s*)?({NUMBER})(?:\s*[\]:]\s*|\s+(?:{NUMBER}\s+)??))"
+_BRACKET_FIRST = re.compile(rf"\[\s*{NUMBER}\s*\]\s*(?!{ARROWS})\S")
 _MOST = 0.6
 
 
@@ -44,15 +45,16 @@ class Layout(NamedTuple):
 
 
 @cache
-def head_pattern(arrows: str, has_weight_first: bool) -> re.Pattern[str]:
+def head_pattern(arrows: str, weights: str) -> re.Pattern[str]:
     """Its groups are a weight before the rule, the left side, and all the rest.
 
+    A weight in square brackets may stand first in some lines of a file, and last in others.
     A second number before the left side is the pseudo-count of Mark Johnson's tools.
     """
     if not arrows:
-        weight = rf"({NUMBER})\s+" if has_weight_first else "()"
+        weight = rf"({NUMBER})\s+" if weights == FIRST else "()"
         return re.compile(rf"{weight}(\S+)\s*(.*)")
-    weight = f"{_BEFORE}?" if has_weight_first else "()"
+    weight = {FIRST: f"{_BEFORE}?", "[": rf"(?:\[\s*({NUMBER})\s*\]\s*)?"}.get(weights, "()")
     left = rf"(\S+(?=\s+(?:{arrows})(?:\s|$))|\S+?)"
     return re.compile(rf"{weight}{left}\s*(?:{arrows})\s*(.*)")
 
@@ -68,12 +70,13 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     """From stripped lines without comments. None if most of them are not rules."""
     lines = [line for line in lines if line[0] not in "|%" and not line.isidentifier()]
     for arrows in (ARROWS, WEAK_ARROWS):
-        matches = map(head_pattern(arrows, True).match, lines)
+        matches = map(head_pattern(arrows, FIRST).match, lines)
         heads = [match.groups() for match in matches if match]
         if heads and len(heads) >= len(lines) / 2 and (arrows == ARROWS or _is_linked(heads)):
             is_first = 2 * sum(bool(weight) for weight, _, _ in heads) >= len(heads)
             bodies = [body for _, _, body in heads]
             weights = FIRST if is_first else _weights_after(bodies)
+            weights = "[" if any(map(_BRACKET_FIRST.match, lines)) else weights
             return Layout(arrows, weights, _is_quoted(bodies, {left for _, left, _ in heads}))
     fields = [line.split() for line in lines]
     if sum(len(row) > 2 and bool(is_number(row[0])) for row in fields) > _MOST * len(lines):

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from pcfgc.formats.common import set_starts, warn
 from pcfgc.formats.lines.bare_names import guess_start, namesakes
@@ -36,11 +37,17 @@ class LineReader:
     def cut_as_textbook(self, notation: Notation) -> None:
         """In `S -> aSB`, a capital is a nonterminal even if it has no rules."""
         cuts = notation.cuts()
+        if notation.runs_together():
+            self.builder.layout += ", symbols run together"
+            has_words = any(re.fullmatch("[a-z]{4,}", token) for token in cuts)
+            found = ((t, r.place) for r in self.rules for t in r.right if cuts.get(t, "")[1:])
+            for token, place in islice(found, int(has_words and notation.is_spaced())):
+                message = f"{token} is read as {' '.join(cuts[token])}, but could be one word"
+                self._doubt(message, place, "--from rules keeps it whole")
         for rule in self.rules:
             rule.right[:] = [name for token in rule.right for name in cuts.get(token, [token])]
-        if notation.runs_together():
+        if notation.are_letters():
             self._nonterminals.update(filter(re.compile("[A-Z]").fullmatch, self._names()))
-            self.builder.layout += ", symbols run together"
         self.builder.reading = Reading(tokenizer="grammar")
 
     def drop_empty_strings(self, by_name: bool) -> None:
@@ -79,10 +86,12 @@ class LineReader:
         """Warn of the first word of each kind that its author may have meant as something else."""
         names = self._names() - self._nonterminals
         weights = [round(math.exp(min(rule.weight or 0.0, 30)), 6) for rule in self.rules]
+        is_formal = any(map(is_number, names)) or all(len(name) == 1 for name in names)
+        is_formal = is_formal and not re.search(r"[0-9][.,][0-9]", self.builder.files[0].text)
         if len(weights) > 3 and weights == list(range(1, len(weights) + 1)):
             message = "the numbers 1, 2, 3 ... are read as weights, not as the numbers of rules"
             self._doubt(message, self.rules[0].place, "to number rules, write 1. 2. 3.")
-        elif self.layout.weights == LAST and set(weights) <= {1, 2} and any(map(is_number, names)):
+        elif self.layout.weights == LAST and set(weights) <= set(range(10)) and is_formal:
             hint = "--from 'rules(weights=none)' reads them as words"
             self._doubt("the last numbers are read as weights", self.rules[0].place, hint)
         if len(names) <= _FEW_WORDS:

@@ -78,13 +78,15 @@ class Splitter:
         )
         for weight, left, body, place in heads:
             for right, own in self._alternatives(body[:cut], place):
+                if own and weight:
+                    builder.error("bad-weight", "one alternative has two weights", place)
                 self.rules.append(BareRule(left, right, self._log(own or weight, place), place))
             if builder.diagnostics and enough_errors(builder):
                 break
 
     def _heads(self, lines: list[Line]) -> Iterator[tuple[str | None, str, str, Place]]:
         """Each line's leading weight, left side and body. A bar carries a rule over lines."""
-        head = head_pattern(self._layout.arrows, self._layout.weights == FIRST).match
+        head = head_pattern(self._layout.arrows, self._layout.weights).match
         left, is_open = None, False
         for (text, place), after in zip(lines, [*lines[1:], None], strict=False):
             if found := head(text):

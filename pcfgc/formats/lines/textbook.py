@@ -46,11 +46,14 @@ class Notation:
             or bool(signs & beside_others)
             or any(map(self._holds_symbols, self._tokens))
             or all(len(token) == 1 for token in self._tokens)
-            or (self._are_letters() and bool(self._has_empty or signs))
+            or (self.are_letters() and bool(self._has_empty or signs))
         )
 
-    def _are_letters(self) -> bool:
+    def are_letters(self) -> bool:
         return all(re.fullmatch(LETTER, left) for left in self._lefts)
+
+    def is_spaced(self) -> bool:
+        return any(re.search(r"\w \w", " ".join(rule.right)) for rule in self._rules)
 
     def _names(self) -> str:
         return "|".join(map(re.escape, sorted(self._lefts, key=len, reverse=True)))
@@ -59,11 +62,11 @@ class Notation:
         """Beside `S -> N V`, a token such as `Sam` is a word; `aS` and `SS` are not."""
         if not all(left[0].isupper() for left in self._lefts):
             return False
-        names, are_letters = re.compile(self._names()), self._are_letters()
+        names, are_letters = re.compile(self._names()), self.are_letters()
         runs = {run for token in self._tokens for run in re.findall(r"\w[\w'’′]*", token)}
         mixed = [run for run in runs - self._lefts if names.search(run)]
         covered = [run for run in mixed if not re.search("[A-Z]", names.sub("", run))]
-        if any(re.search(r"\w \w", " ".join(rule.right)) for rule in self._rules):
+        if self.is_spaced():
             return are_letters and any(not re.fullmatch(r"[A-Z][^\WA-Z]{2,}", r) for r in covered)
         return bool(mixed if are_letters else covered)
 
