@@ -31,11 +31,13 @@ _PIECE_COSTS = {
     "Conj": 3.5,
 }
 _STRAY_WORD, _STRAY_MARK = 5.0, 0.5
-_PAIR_WEIGHT = 0.6
+_PAIR_WEIGHT = 0.7
 _BEST_PAIRS = 4.0  # a change that needs more help than this from its neighbours is not tried
 _MAY_BE_NAME, _MAY_BE_FOREIGN = 5.0, 3.0
 _DEAREST = 4.0  # what a change to a real word may cost in a long sentence
-_SURE, _RIVAL, _HOPELESS = 2.0, 3.5, -1.0  # for the gain from a spelling, by the counts alone
+_MARGIN = 1.0  # a real word is left alone in a near tie
+_SLIPS_FROM = 5.0  # under a lower limit, a real word is never cheap enough to be respelled
+_SURE, _RIVAL, _HOPELESS = 1.5, 3.5, -1.0  # for the gain from a spelling, by the counts alone
 _SURE_BONUS = 15.0
 _IN_CODE = frozenset("/\\=@#<>{}|~")
 _RULES = (*small_words.RULES, *verb_rules.RULES, *prepositions.RULES)
@@ -43,7 +45,7 @@ _RULES = (*small_words.RULES, *verb_rules.RULES, *prepositions.RULES)
 
 class EnglishMistakes(ErrorModel):
     unanalysed_cost = 4.0
-    dearest_in_pieces = 5.0
+    dearest_in_pieces = 6.0
 
     def __init__(self, usage: Usage) -> None:
         self._usage, self._single = usage, WordChanges(usage)
@@ -64,7 +66,7 @@ class EnglishMistakes(ErrorModel):
         shouts = len(tokens) > 2 and "".join(tokens).isupper()
         plain = [token.lower() for token in tokens] if shouts else tokens
         words, fixed = Neighbours(self._usage, plain), _fixed(plain)
-        dearest = _dearest(len(tokens)) if words.has_verb() else _DEAREST
+        dearest = _dearest(len(tokens)) if words.may_be_clause() else _DEAREST
         bracketed = {place for tag in asides(tokens) for place in range(tag.start, tag.end)}
         for place, word in enumerate(words.words):
             if not word[:1].isalpha():
@@ -72,19 +74,20 @@ class EnglishMistakes(ErrorModel):
             is_known = self._usage.is_known(word)
             found = [
                 self._in_context(change, words)
-                for change in self._at(words, place)
+                for change in self._at(words, place, is_known and dearest > _SLIPS_FROM)
                 if fixed.isdisjoint(range(change.start, max(change.end, change.start + 1)))
                 and (change.cost < dearest + _BEST_PAIRS or not is_known)
             ]
             if is_known:
-                found = [change for change in found if change.cost < dearest]
+                found = [c._replace(cost=c.cost + _MARGIN) for c in found if c.cost < dearest]
             else:
                 found = self._spellings(found, word, place in bracketed)
             yield from (_cased(change, tokens, shouts) for change in found)
 
-    def _at(self, words: Neighbours, place: int) -> Iterator[Change]:
+    def _at(self, words: Neighbours, place: int, with_slips: bool) -> Iterator[Change]:
         word, after, end, swaps = words[place], words[place + 1], place + 1, self._single.swaps
-        for text, cost, reason, form in self._single.of(word):
+        slips = self._single.slips(word) if with_slips and word.isalpha() else []
+        for text, cost, reason, form in self._single.of(word) + slips:
             yield Change(
                 place, end, text, cost + words.surcharge(form, place) if form else cost, reason
             )

@@ -10,9 +10,11 @@ CUES = word_lists("cues")
 BE, BEING, DO, HAVE, MODALS = (CUES[name] for name in ("be", "being", "do", "have", "modals"))
 SUBJECTS, OBJECTS, DETERMINERS = CUES["subjects"], CUES["objects"], CUES["determiners"]
 
+_BEFORE_VERBS = SUBJECTS - {"it", "you"}
 _CLAUSE_SIGNS = BE | MODALS | SUBJECTS
-_UNCALLED, _UNCALLED_PARTICIPLE = 3.5, 6.0
-_PLAIN_SUBJECT, _BEFORE_PHRASE, _DOUBTFUL = -1.0, 0.5, 2.5
+_BEFORE_PLAIN_FORM = DO | MODALS | {"n't", "that", "lest", "if"}  # "does he go", "that he go"
+_UNCALLED, _UNCOUNTED, _UNCALLED_PARTICIPLE = 3.5, 5.0, 6.0
+_SURE_SUBJECT, _PLAIN_SUBJECT, _BEFORE_PHRASE, _DOUBTFUL = -4.0, -1.0, 0.5, 2.5
 _REACH = 4
 
 
@@ -36,7 +38,10 @@ class Neighbours:
 
     def verb_forms(self, place: int) -> dict[str, Entry]:
         """The forms of a main verb that the word is likely to be."""
-        if self.share(place, "verb") < (0.05 if self[place - 1] == "to" else 0.4):
+        before = self[place - 1]
+        if before not in _BEFORE_VERBS and self.share(place, "verb") < (
+            0.05 if before == "to" else 0.4
+        ):
             return {}
         return dict(self.usage.forms(self[place], "verb"))
 
@@ -68,7 +73,7 @@ class Neighbours:
         fault, whereas a far-off cause may be a gap in the grammar.
         """
         if form in ("sg", "pl"):
-            return 0.0 if self.is_counted(place, CUES[form]) else _UNCALLED
+            return 0.0 if self.is_counted(place, CUES[form]) else _UNCOUNTED
         earlier = self.before_adverbs(place)
         if form.startswith("subject"):
             return self._disagreement(earlier, form.partition(".")[2])
@@ -98,6 +103,8 @@ class Neighbours:
 
     def _disagreement(self, subject: int, wanted: str) -> float:
         word = self[subject]
+        if word in ("he", "she", "we", "they") and self[subject - 1] not in _BEFORE_PLAIN_FORM:
+            return _SURE_SUBJECT
         if word in SUBJECTS or word in CUES["plain-subjects"]:
             is_joined = word in ("it", "you") and self[subject - 1] in CUES["before-gerunds"]
             return _DOUBTFUL if is_joined else _PLAIN_SUBJECT
@@ -126,10 +133,12 @@ class Neighbours:
         )
         return is_noun or is_name or self[place] in CUES[number]
 
-    def has_verb(self) -> bool:
+    def may_be_clause(self) -> bool:
         """Whether the words may make a clause, and not just a heading or a remark."""
-        least = 0.0 if self.words[-1] == "." else 0.15
-        return not _CLAUSE_SIGNS.isdisjoint(self.words) or any(
+        if not _CLAUSE_SIGNS.isdisjoint(self.words):
+            return True
+        least = 0.0 if self.words[-1] in (".", "?") else 0.15 if len(self.words) < 6 else 1.0
+        return any(
             self.share(place, "verb") > least and self.share(place - 1, "adjective") < 0.5
             for place in range(1, len(self.words))
         )
@@ -140,8 +149,15 @@ class Neighbours:
             word = self[earlier]
             if word in determiners:
                 return True
+            if word in CUES["alone-before-plurals"] and "many" in determiners:
+                return self[earlier - 1] not in DETERMINERS and not self.can_be(place, "noun.mass")
             if word == "of" and "many" in determiners:
                 return self[earlier - 1] in determiners or self[earlier - 1] in CUES["partitives"]
             if word not in CUES["inside"] and self.share(earlier, "adjective", "noun") < 0.5:
                 break
         return False
+
+
+def full_form(word: str) -> str:
+    """For the start of "can't" or "won't"."""
+    return {"ca": "can", "wo": "will"}.get(word, word)

@@ -1,7 +1,7 @@
 """Why a form is the right one, in a learner's words, read from the tree of the repair."""
 
 from pcfgc.plugin import Change, Tree
-from pcfgc_english.neighbours import BEING, DO, HAVE, MODALS
+from pcfgc_english.neighbours import BEING, DO, HAVE, MODALS, full_form
 from pcfgc_english.word_changes import DETERMINER, NOUN_NUMBER, PRONOUN, VERB_FORM
 
 _SUBJECTS = {
@@ -11,7 +11,6 @@ _SUBJECTS = {
 }
 _NOUNS = {"sg": "singular", "pl": "plural", "mass": "uncountable"}
 _AUXILIARIES = BEING | DO | HAVE | MODALS | {"to"}
-_WHOLE = {"ca": "can", "wo": "will"}
 
 
 def reason_for(change: Change, tree: Tree, place: int) -> str:
@@ -45,7 +44,7 @@ def _verb(form: str, path: list[Tree], before: list[str]) -> str | None:
     leader = next((word for word in words if word in _AUXILIARIES), None)
     if form == "ing" and leader not in BEING:
         leader = next(iter(words), None)
-    return f'"{_WHOLE.get(leader, leader)}" is followed by {kind}' if leader else None
+    return f'"{full_form(leader)}" is followed by {kind}' if leader else None
 
 
 def _noun(number: str, path: list[Tree]) -> str:

@@ -22,6 +22,9 @@ _REFLEXIVES = {
     "we": "ourselves",
     "they": "themselves",
 }
+_CONTRACTIONS = {"its": ("it's", "it is"), "your": ("you're", "you are")}
+_AS_SUBJECT = {"me": "I", "him": "he", "her": "she", "us": "we", "them": "they"}
+_RARE_PLURAL = 5.0
 _FAR_COMMONER = 40
 _COMMON_COUNT = 2e6
 
@@ -50,9 +53,11 @@ def missing_article(words: Neighbours, place: int) -> Iterator[Change]:
     head = words.head(place) if before.isalpha() or place == 0 else None
     if head is not None and words.can_be(head, "noun.sg") and not words.can_be(head, "noun.mass"):
         reason = f'"{words[head]}" is singular and can be counted, so it needs an article'
-        is_object = before in BE or words.share(place - 1, "verb") > 0.5
+        is_object = words.share(place - 1, "verb") > 0.5
         article = "a" if suits("a", words.tokens[place : place + 1]) else "an"
-        yield Change(place, place, article, 7.0 if is_object else 9.0, reason)
+        yield Change(
+            place, place, article, 6.0 if before in BE else 7.0 if is_object else 9.0, reason
+        )
         yield Change(place, place, "the", 9.5, reason)
 
 
@@ -64,6 +69,34 @@ def wrong_demonstrative(words: Neighbours, place: int) -> Iterator[Change]:
         if head is not None and words.can_be(head, f"noun.{number}"):
             reason = f'"{words[head]}" is {"plural" if number == "pl" else "singular"}'
             yield Change(place, place + 1, other, -2.0, reason)
+
+
+def possessive_for_contraction(words: Neighbours, place: int) -> Iterator[Change]:
+    """*Its a dog. *Your not late. No noun phrase can start with the word that follows."""
+    short, full = _CONTRACTIONS.get(words[place], ("", ""))
+    if short and words[place + 1] in CUES["after-be"] and words[place + 2] != "-":
+        yield Change(place, place + 1, short, -2.0, f'"{short}" is short for "{full}"')
+
+
+def uncountable_plural(words: Neighbours, place: int) -> Iterator[Change]:
+    """*knowledges. The dictionary allows such a plural, but hardly anyone writes it."""
+    word, chance = words[place], words.usage.log_chance
+    for form, entry in words.usage.forms(word, "noun") if words.share(place, "noun") > 0.9 else ():
+        is_rare = form == "pl" and chance(word) < chance(entry.lemma) - _RARE_PLURAL
+        if is_rare and "noun.mass" in words.usage.class_families(entry.lemma):
+            yield Change(place, place + 1, entry.lemma, 3.5, f'"{entry.lemma}" is seldom counted')
+
+
+def object_as_subject(words: Neighbours, place: int) -> Iterator[Change]:
+    """*Her and I left. *Me and my brother left."""
+    if place or words[0] not in _AS_SUBJECT or words[1] != "and":
+        return
+    reason = "the pronoun is the subject"
+    if words[0] != "me":
+        yield Change(0, 1, _AS_SUBJECT[words[0]], 1.0, reason)
+    elif (end := 4 if words[2] in ("my", "our", "the") else 3) < len(words.words):
+        other = " ".join([_AS_SUBJECT.get(words[2], words.tokens[2]), *words.tokens[3:end]])
+        yield Change(0, end, f"{other} and I", 0.0, f'{reason}, and "I" goes last')
 
 
 def wrong_reflexive(words: Neighbours, place: int) -> Iterator[Change]:
@@ -131,5 +164,6 @@ def small_i(words: Neighbours, place: int) -> Iterator[Change]:
 
 RULES = (
     *(wrong_article, missing_article, wrong_demonstrative, wrong_reflexive, wrong_degree),
+    *(possessive_for_contraction, uncountable_plural, object_as_subject),
     *(extra_word, split_word, missing_comma, small_i),
 )

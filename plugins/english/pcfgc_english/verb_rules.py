@@ -7,12 +7,14 @@ from pcfgc_english.neighbours import (
     BE,
     BEING,
     CUES,
+    DETERMINERS,
     DO,
     HAVE,
     MODALS,
     OBJECTS,
     SUBJECTS,
     Neighbours,
+    full_form,
 )
 
 _BE_FOR = {"i": "am", "he": "is", "she": "is", "it": "is", "we": "are", "you": "are", "they": "are"}
@@ -47,8 +49,8 @@ def extra_to(words: Neighbours, place: int) -> Iterator[Change]:
         return
     gerund = next(iter(entry.forms["ing"]), "") if entry else "being"
     lead = words.before_adverbs(place)
-    if words[lead] in MODALS:
-        yield Change(place, end, "", 3.0, f'"{words[lead]}" is not followed by "to"')
+    if words[lead] in MODALS and words[lead - 1] not in DETERMINERS:  # not "the will to win"
+        yield Change(place, end, "", 1.0, f'"{full_form(words[lead])}" is not followed by "to"')
     elif words[lead] in OBJECTS and words[lead - 1] in CUES["without-to"]:
         yield Change(place, end, "", 0.0, f'"{words[lead - 1]}" takes a verb without "to"')
     elif gerund and (phrase := _with_preposition_to(words, place)):
@@ -120,9 +122,15 @@ def question_order(words: Neighbours, place: int) -> Iterator[Change]:
         yield Change(place, place + 2, text, 3.0, f'a question needs "{do}" before the subject')
 
 
+def there_is_many(words: Neighbours, place: int) -> Iterator[Change]:
+    """*There's many reasons."""
+    if words[place] == "there" and words[place + 1] == "'s" and words[place + 2] in CUES["pl"]:
+        yield Change(place, place + 2, "there are", 3.0, 'what follows "there" is plural')
+
+
 def missing_it(words: Neighbours, place: int) -> Iterator[Change]:
     """*Is raining."""
-    if place == 0 and words[0] in ("is", "was") and words.words[-1] == ".":
+    if place == 0 and words.tokens[0] in ("Is", "Was") and words.words[-1] == ".":
         yield Change(0, 0, "it", 5.0, "the sentence needs a subject")
 
 
@@ -147,5 +155,5 @@ def present_for_past(words: Neighbours, place: int) -> Iterator[Change]:
 
 RULES = (
     *(missing_to, extra_to, extra_be, missing_be, missing_do, question_order, missing_it),
-    present_for_past,
+    *(there_is_many, present_for_past),
 )

@@ -23,7 +23,7 @@ MISSPELLED = "the word is misspelled"
 
 # The form typed, the form meant, the cost, and what a word near by should call for.
 _INFLECTIONS = {
-    "noun": [("sg", "pl", 4.0, "pl"), ("pl", "sg", 4.5, "sg")],
+    "noun": [("sg", "pl", 4.0, "pl"), ("pl", "sg", 4.0, "sg")],
     "verb": [
         ("base", "s", 4.5, "subject.sg"),
         ("s", "base", 4.5, "subject.pl"),
@@ -53,7 +53,7 @@ _DERIVED = 8.0
 _NON_WORD, _REAL_WORD, _OBSCURE = 3.0, 6.0, 3.0
 _PREFIXED, _SUFFIXED = 9.0, 4.0
 _RUN_TOGETHER = 2.5
-_SLIP_A_LETTER = 1.35
+_SLIP_A_LETTER = 1.7
 _MOST_SPELLINGS = 5
 
 
@@ -80,6 +80,7 @@ class WordChanges:
             [*usage.counts.words, *filter(str.islower, self._lexicon.dictionary)]
         )
         self.of = lru_cache(CACHED_WORDS)(self._of)
+        self.slips = lru_cache(CACHED_WORDS)(lambda word: list(self._slips(word)))
 
     def _of(self, word: str) -> list[Rewording]:
         """For a word in lower case."""
@@ -88,7 +89,7 @@ class WordChanges:
             if not self._usage.is_known(word):
                 found += self._for_unknown(word)
             elif not self._usage.vocabulary.is_closed(word) or word in self._lexicon.dictionary:
-                found += [*self._inflections(word), *self._derivations(word), *self._slips(word)]
+                found += [*self._inflections(word), *self._derivations(word)]
         return found
 
     def _inflections(self, word: str) -> Iterator[Rewording]:
@@ -118,6 +119,8 @@ class WordChanges:
 
     def _slips(self, word: str) -> Iterator[Rewording]:
         """A real word may be a slip for a much commoner one."""
+        if word not in self._lexicon.dictionary and self._usage.vocabulary.is_closed(word):
+            return
         chance = self._usage.log_chance
         is_listed = word in self._usage.counts.words
         for other in self._speller.neighbours(word) if len(word) > (2 if is_listed else 6) else ():
@@ -154,15 +157,17 @@ class WordChanges:
         if len(word) < 3:
             return []
         usage, base = self._usage, _NON_WORD + self._coinage(word)
-        found = []
+        found, small_words = [], self._lexicon.others["function-words"]
         for other in self._speller.near(word):
             is_plain = other in self._lexicon.dictionary or usage.vocabulary.is_closed(other)
             if (slip := slip_cost(word, other)) <= _SLIP_A_LETTER * max(len(word), 4):
                 found.append(Rewording(other, base + slip + _OBSCURE * (not is_plain), MISSPELLED))
         for cut in range(1, min(len(word), 24)):
-            if usage.counts.pair(word[:cut], word[cut:]):
+            # Two content words may well make a compound: "hotspot".
+            has_small_word = not small_words.isdisjoint((word[:cut], word[cut:]))
+            if has_small_word and usage.counts.pair(word[:cut], word[cut:]):
                 text = f"{word[:cut]} {word[cut:]}"
-                cost = base + _RUN_TOGETHER - 0.4 * usage.counts.attraction(word[:cut], word[cut:])
+                cost = base + _RUN_TOGETHER - 0.3 * usage.counts.attraction(word[:cut], word[cut:])
                 found.append(Rewording(text, cost, "these are two words"))
 
         def promise(each: Rewording) -> float:
@@ -172,6 +177,9 @@ class WordChanges:
 
     def _coinage(self, word: str) -> float:
         """What it costs to overlook that the string may be a new word, made from a known one."""
+        singular = word.removesuffix("s")
+        if len(singular) > 5 and self._usage.is_known(singular):
+            return _PREFIXED
         for cost, stems in (
             (_PREFIXED, map(word.removeprefix, CUES["prefixes"])),
             (_SUFFIXED, map(word.removesuffix, CUES["suffixes"])),
