@@ -46,6 +46,7 @@ _NUMBER, _NEW_WORD, _NEW_LETTER = 8.0, 12.0, 1.3  # minus the logs of chances
 _LEAST_LOG = -600.0  # keeps a long aside's weight above 0
 _BEFORE_BARE_NOUNS = frozenset(["at", "in", "on", "of", "into", "under", "off"])
 _IDIOM = 0.2
+_RARE = -12.5
 
 # Neighbours that show a word to be a noun or a verb, and the share of its uses that have them.
 _BEFORE_NOUNS = "the a an of its their his your my our these any no in for", 0.45
@@ -71,10 +72,18 @@ class Usage:
             words = [token for token in tokens[tag.start : tag.end] if token[:1].isalnum()]
             chance = math.exp(max(sum(map(self.log_chance, words)), _LEAST_LOG))
             yield tag._replace(weight=tag.weight * chance / _share_of(tag.name))
+        if tokens and tokens[0] and self._may_be_name(tokens[0]):
+            yield Tag(0, 1, "name", self._weights(tokens[0], False).get("name", 0.0))
         for place in range(1, len(tokens)):
             if self._is_idiom(tokens[place - 1].lower(), tokens[place]):
                 weight = self._weights(tokens[place], False)["noun.sg"]
                 yield Tag(place, place + 1, "noun.mass", weight * _IDIOM)
+
+    def _may_be_name(self, first: str) -> bool:
+        """Whether a sentence's first word is so rare a noun that it may be a name: "Goldsmith"."""
+        classes = self.vocabulary.classes(first, True)
+        is_singular = "noun.sg" in classes and "noun.pl" not in classes and "name" not in classes
+        return is_singular and self.log_chance(first) < _RARE
 
     def _is_idiom(self, preposition: str, noun: str) -> bool:
         """Whether a count noun often does without an article here: "on hand", "in office"."""

@@ -52,6 +52,7 @@ class Vocabulary:
         proper = lexicon.classes(token)
         listed = {name: proper[name] for name in ("adjective", "noun.pl") if name in proper}
         if not is_first or (token.isupper() and len(token) > 1):
+            common = common if is_known else {}  # a guess would let a name be any kind of word
             common = {name: w / 100 for name, w in common.items() if not name.startswith("verb.")}
         elif is_known and token not in lexicon.others["names"]:
             return common
