@@ -34,10 +34,6 @@ def edit_counts(corrector, rows):
     return made, confirmed
 
 
-def halves(lines):
-    return ("all", lines), ("odd lines", lines[::2]), ("even lines", lines[1::2])
-
-
 def main():
     parser = pcfgc.Parser(pcfgc.load("english"))
     corrector = Corrector(parser)
@@ -45,11 +41,10 @@ def main():
         (DATA / name).read_text(encoding="utf-8").splitlines()
         for name in ("jfleg/sentences.tsv", "blimp/pairs.tsv", "gum/dev.txt", "gum/dev.mrg")
     )
-    for name, lines in halves(rows):
+    for name, lines in (("all", rows), ("odd lines", rows[::2]), ("even lines", rows[1::2])):
         made, confirmed = edit_counts(corrector, lines)
         print(f"JFLEG, {name}: {confirmed} of {made} edits confirmed ({confirmed / made:.1%})")
-    for name, lines in halves(pairs):
-        print(f"BLiMP, {name}: {blimp_share(parser, lines):.1%} of {len(lines)} pairs")
+    print(f"BLiMP: {blimp_share(parser, pairs):.1%} of {len(pairs)} pairs")
     changed = sum(bool(corrector.correct(line).edits) for line in sentences)
     print(f"GUM: {changed} of {len(sentences)} lines changed ({changed / len(sentences):.1%})")
     clauses = [s for s, tree in zip(sentences, trees, strict=True) if tree.startswith("(ROOT (S")]

@@ -88,15 +88,10 @@ class EnglishMistakes(ErrorModel):
         word, after, end, swaps = words[place], words[place + 1], place + 1, self._single.swaps
         slips = self._single.slips(word) if with_slips and word.isalpha() else []
         for text, cost, reason, form in self._single.of(word) + slips:
-            yield Change(
-                place, end, text, cost + words.surcharge(form, place) if form else cost, reason
-            )
+            surcharge = words.surcharge(form, place) if form else 0.0
+            yield Change(place, end, text, cost + surcharge, reason)
         for text, cost, reason, _ in swaps.get(word + " " * (after[:1] != "'") + after, ()):
             yield Change(place, end + 1, text, cost, reason)
-        for lead in sorted({word, *(entry.lemma for entry in words.verb_forms(place).values())}):
-            for text, cost, _, _ in swaps.get(f"{lead}+{after}", ()):
-                reason = f'"{lead}" goes with "{text}"' if text else f'"{lead}" takes no "{after}"'
-                yield Change(end, end + 1, text, cost, reason)
         for rule in _RULES if self._usage.is_known(word) else ():
             yield from rule(words, place)
 
@@ -142,7 +137,7 @@ class EnglishMistakes(ErrorModel):
 
 def _dearest(length: int) -> float:
     """The longer a sentence, the likelier it is that the grammar is at fault, not the writer."""
-    return max(_DEAREST, 1.0 + 60 / length)
+    return max(_DEAREST, 1.0 + 60 / max(length, 6))
 
 
 def _fixed(tokens: Sequence[str]) -> set[int]:

@@ -13,6 +13,7 @@ SUBJECTS, OBJECTS, DETERMINERS = CUES["subjects"], CUES["objects"], CUES["determ
 _BEFORE_VERBS = SUBJECTS - {"it", "you"}
 _CLAUSE_SIGNS = BE | MODALS | SUBJECTS
 _BEFORE_PLAIN_FORM = DO | MODALS | {"n't", "that", "lest", "if"}  # "does he go", "that he go"
+_UNREAL = frozenset(["if", "wish", "wished", "wishes", "though"])  # "I wish he were here"
 _UNCALLED, _UNCOUNTED, _UNCALLED_PARTICIPLE = 3.5, 5.0, 6.0
 _SURE_SUBJECT, _PLAIN_SUBJECT, _BEFORE_PHRASE, _DOUBTFUL = -4.0, -1.0, 0.5, 2.5
 _REACH = 4
@@ -38,10 +39,8 @@ class Neighbours:
 
     def verb_forms(self, place: int) -> dict[str, Entry]:
         """The forms of a main verb that the word is likely to be."""
-        before = self[place - 1]
-        if before not in _BEFORE_VERBS and self.share(place, "verb") < (
-            0.05 if before == "to" else 0.4
-        ):
+        least = 0.05 if self[place - 1] == "to" else 0.4
+        if self[place - 1] not in _BEFORE_VERBS and self.share(place, "verb") < least:
             return {}
         return dict(self.usage.forms(self[place], "verb"))
 
@@ -73,7 +72,10 @@ class Neighbours:
         fault, whereas a far-off cause may be a gap in the grammar.
         """
         if form in ("sg", "pl"):
-            return 0.0 if self.is_counted(place, CUES[form]) else _UNCOUNTED
+            if self.is_counted(place, CUES[form]):
+                return 0.0
+            is_doubtful = self[place] in CUES["either-number"] or self.share(place, "noun") < 0.5
+            return math.inf if is_doubtful else _UNCOUNTED
         earlier = self.before_adverbs(place)
         if form.startswith("subject"):
             return self._disagreement(earlier, form.partition(".")[2])
@@ -102,7 +104,11 @@ class Neighbours:
         return math.inf if typed.endswith("ing") else _DOUBTFUL
 
     def _disagreement(self, subject: int, wanted: str) -> float:
-        word = self[subject]
+        word, verb = self[subject], self[subject + 1]
+        is_measure = self.can_be(subject, "noun.unit.pl") and self.is_counted(subject, CUES["pl"])
+        is_unreal = verb == "were" and not _UNREAL.isdisjoint(self.words[: subject + 1][-4:])
+        if word in CUES["either-number"] or is_measure or is_unreal:
+            return math.inf
         if word in ("he", "she", "we", "they") and self[subject - 1] not in _BEFORE_PLAIN_FORM:
             return _SURE_SUBJECT
         if word in SUBJECTS or word in CUES["plain-subjects"]:
@@ -110,8 +116,12 @@ class Neighbours:
             return _DOUBTFUL if is_joined else _PLAIN_SUBJECT
         if word in ("who", "which", "that"):
             subject -= 1
-        elif not word or word in ("this", "these", "those"):
+        elif not word:  # a question may start with its auxiliary, but "Drive safe" is a command
+            return 0.0 if self[0] in BE | DO | HAVE else math.inf
+        elif word in ("this", "these", "those"):
             return 0.0
+        elif word in ("a", "an", "the"):
+            return math.inf
         if self._has_number(subject, wanted) or (wanted == "pl" and self[subject - 1] == "and"):
             return 0.0
         # "The price of the tickets are high": the subject is the noun before the preposition.
@@ -121,17 +131,12 @@ class Neighbours:
         return _DOUBTFUL
 
     def _has_number(self, place: int, number: str) -> bool:
-        is_mass = number == "sg" and self.can_be(place, "noun.mass")
-        is_noun = self.share(place, "noun") > 0.3 and (
-            is_mass or self.can_be(place, f"noun.{number}")
-        )
-        is_name = (
-            number == "sg"
-            and place >= 0
-            and self.tokens[place].istitle()
-            and not self.can_be(place, "noun.pl")
-        )
-        return is_noun or is_name or self[place] in CUES[number]
+        if self[place] in CUES[number]:
+            return True
+        if place >= 0 and self.tokens[place].istitle() and not self.can_be(place, "noun.pl"):
+            return number == "sg"  # a name
+        kinds = ("noun.sg", "noun.mass") if number == "sg" else ("noun.pl",)
+        return self.share(place, "noun") > 0.3 and any(self.can_be(place, kind) for kind in kinds)
 
     def may_be_clause(self) -> bool:
         """Whether the words may make a clause, and not just a heading or a remark."""

@@ -3,10 +3,16 @@
 from collections.abc import Iterator
 
 from pcfgc.plugin import Change
+from pcfgc_english.dictionary import word_table
 from pcfgc_english.neighbours import CUES, DETERMINERS, OBJECTS, Neighbours
 
 _USUAL = ("about", "at", "for", "from", "in", "of", "on", "to", "with")
 _NEARLY_ALWAYS = 0.55
+_TIMES = ("start", "beginning", "outset")
+_MEANT = {
+    lead: dict(pair.split(">") for pair in pairs.split())
+    for lead, pairs in word_table("mistakes")["prepositions"].items()
+}
 
 
 def missing_preposition(words: Neighbours, place: int) -> Iterator[Change]:
@@ -19,6 +25,21 @@ def missing_preposition(words: Neighbours, place: int) -> Iterator[Change]:
         usual = max(counts, key=counts.__getitem__)
         if counts[usual] > _NEARLY_ALWAYS * sum(counts.values()):
             yield Change(end, end, usual, 6.0, f'"{words[place]}" takes "{usual}" before an object')
+
+
+def wrong_preposition(words: Neighbours, place: int) -> Iterator[Change]:
+    """*It depends of you. Before a time or a bare noun, it may belong elsewhere in the sentence."""
+    typed, after = words[place], words[place + 1]
+    if typed not in _USUAL or not (after in DETERMINERS or after in OBJECTS or typed == "of"):
+        return
+    head = words.head(place + 2)
+    if head is not None and (words.can_be(head, "noun.unit") or words[head] in _TIMES):
+        return
+    leads = {words[place - 1], *(entry.lemma for entry in words.verb_forms(place - 1).values())}
+    for lead in sorted(leads & _MEANT.keys()):
+        if (meant := _MEANT[lead].get(typed)) is not None:
+            reason = f'"{lead}" goes with "{meant}"' if meant else f'"{lead}" takes no "{typed}"'
+            yield Change(place, place + 1, meant, -3.0, reason)
 
 
 def to_before_place(words: Neighbours, place: int) -> Iterator[Change]:
@@ -48,4 +69,4 @@ def since_for_for(words: Neighbours, place: int) -> Iterator[Change]:
         yield Change(place, place + 1, "for", -2.0, '"for" says how long, and "since" from when')
 
 
-RULES = (missing_preposition, to_before_place, wrong_for_date, since_for_for)
+RULES = (missing_preposition, wrong_preposition, to_before_place, wrong_for_date, since_for_for)

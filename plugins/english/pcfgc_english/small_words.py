@@ -148,6 +148,8 @@ def missing_comma(words: Neighbours, place: int) -> Iterator[Change]:
     """*However we left."""
     if place > 4 or "_".join(words.words[:place]) not in CUES["connectives"]:
         return
+    if words[0] == "however" and "," in words.words[2:6]:  # "However he tries, he fails"
+        return
     is_opener = words[place] in CUES["clause-openers"]
     if is_opener or (words.share(place, "noun") > 0.9 and words[0] != "in"):
         yield Change(place, place, ",", REQUIRED, "a comma follows a linking word or phrase")

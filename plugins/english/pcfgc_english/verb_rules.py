@@ -51,12 +51,12 @@ def extra_to(words: Neighbours, place: int) -> Iterator[Change]:
     lead = words.before_adverbs(place)
     if words[lead] in MODALS and words[lead - 1] not in DETERMINERS:  # not "the will to win"
         yield Change(place, end, "", 1.0, f'"{full_form(words[lead])}" is not followed by "to"')
-    elif words[lead] in OBJECTS and words[lead - 1] in CUES["without-to"]:
+    elif words[lead] in OBJECTS - {"it"} and words[lead - 1] in CUES["without-to"]:
         yield Change(place, end, "", 0.0, f'"{words[lead - 1]}" takes a verb without "to"')
     elif gerund and (phrase := _with_preposition_to(words, place)):
         yield Change(end, end + 1, gerund, -8.0, f'"{phrase}" is followed by the -ing form')
     elif gerund and any(e.lemma in CUES["only-gerund"] for e in words.verb_forms(lead).values()):
-        is_passive = words[words.before_adverbs(lead)] in BEING  # "was kept to remind us"
+        is_passive = words[words.before_adverbs(lead)] in BEING  # "was finished to order"
         reason = f'"{words[lead]}" is followed by the -ing form'
         yield Change(place, end + 1, gerund, 6.0 if is_passive else -4.0, reason)
 

@@ -46,6 +46,7 @@ _ENDINGS = {
     "r": ("er", ("comparative",)),
     "t": ("est", ("superlative",)),
 }
+_COMMON = -10.5  # a word with a greater log chance is taken to be spelled as it was meant
 _STATIVE = {"ing": 4.0, "en": 2.0}
 _RARER_FORM, _RAREST_FORM = 5.0, -17.0
 _REGULARISED = -2.0
@@ -122,6 +123,8 @@ class WordChanges:
         if word not in self._lexicon.dictionary and self._usage.vocabulary.is_closed(word):
             return
         chance = self._usage.log_chance
+        if chance(word) > _COMMON:
+            return
         is_listed = word in self._usage.counts.words
         for other in self._speller.neighbours(word) if len(word) > (2 if is_listed else 6) else ():
             if chance(other) > chance(word) + 2 and word + "s" != other != word.removesuffix("s"):
@@ -160,11 +163,13 @@ class WordChanges:
         found, small_words = [], self._lexicon.others["function-words"]
         for other in self._speller.near(word):
             is_plain = other in self._lexicon.dictionary or usage.vocabulary.is_closed(other)
+            if word[:-1].startswith(other) and word[:-1] != other:
+                continue  # more likely a new word made from the other: "selfie"
             if (slip := slip_cost(word, other)) <= _SLIP_A_LETTER * max(len(word), 4):
                 found.append(Rewording(other, base + slip + _OBSCURE * (not is_plain), MISSPELLED))
         for cut in range(1, min(len(word), 24)):
-            # Two content words may well make a compound: "hotspot".
-            has_small_word = not small_words.isdisjoint((word[:cut], word[cut:]))
+            # Other pairs may well make a compound: "hotspot", "dropdown".
+            has_small_word = word[:cut] in small_words or word[cut:] in ("a", "of", "the", "to")
             if has_small_word and usage.counts.pair(word[:cut], word[cut:]):
                 text = f"{word[:cut]} {word[cut:]}"
                 cost = base + _RUN_TOGETHER - 0.3 * usage.counts.attraction(word[:cut], word[cut:])

@@ -100,6 +100,30 @@ def test_the_grammar_s_good_sentences_are_left_alone(corrector):
     assert [found.repaired for found in map(corrector.correct, good) if found.edits] == []
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "It is vital that he go.",
+        "I wish he were here.",
+        "It depends in part on the weather.",
+        "He was afraid from the start.",
+        "He arrived to find the house empty.",
+        "She kept to schedule.",
+        "She made it to work on time.",
+        "However you do it, be careful.",
+        "We studied its in vitro effects.",
+        "The team are playing well.",
+        "Ten dollars is too much.",
+        "She was elected president.",
+        "He is gone.",
+        "Come see me.",
+        "We took a selfie of the dropdown.",
+    ],
+)
+def test_what_only_looks_like_a_mistake_is_left_alone(corrector, sentence):
+    assert corrector.correct(sentence).edits == ()
+
+
 @pytest.mark.parametrize("sentence", ["by of the", "Run `teh comand` in src/utls now of.", ""])
 def test_what_cannot_be_analysed_is_left_alone(corrector, sentence):
     found = corrector.correct(sentence)
