@@ -18,7 +18,10 @@ nav:
       - how-to/inspecting.md
       - how-to/treebanks.md
       - how-to/models.md
+      - how-to/neural-parser.md
       - how-to/training.md
+      - how-to/discovery.md
+      - how-to/gradients.md
       - how-to/language-models.md
       - how-to/correcting.md
       - how-to/english.md

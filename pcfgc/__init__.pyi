@@ -34,6 +34,7 @@ from .loading import dumps as dumps
 from .loading import load as load
 from .loading import loads as loads
 from .loading import save as save
+from .loading import writer_for as writer_for
 from .parsing.parser import Parser as Parser
 from .parsing.queries.parses import Parse as Parse
 from .parsing.result import Result as Result

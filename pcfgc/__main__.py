@@ -12,6 +12,7 @@ def start() -> None:
         signal.signal(signal.SIGINT, lambda number, frame: os._exit(128 + number))
     # The linear algebra here is small: BLAS threads would only spin beside the parser's own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     import numpy  # noqa: F401 (interrupted, its import raises an error of its own)
 
     from pcfgc.cli.program import main

@@ -55,7 +55,16 @@ from pcfgc.ir.verify import find_flaw
 from pcfgc.pipeline import CHART_NEEDS, supply
 from pcfgc.support.diagnostics import Diagnostic, GrammarError, LimitError, PcfgcError, Span
 from pcfgc.support.escaping import one_line, printable
-from pcfgc.support.files import clean, composed, decode_as_typed, read_bytes, read_text
+from pcfgc.support.files import (
+    claim_output,
+    clean,
+    composed,
+    decode_as_typed,
+    read_bytes,
+    read_text,
+    write_file,
+)
+from pcfgc.support.memory import memory_budget
 from pcfgc.support.patterns import compile_pattern
 from pcfgc.support.signatures import most_specific
 from pcfgc.support.weight_text import read_weight, write_weight
@@ -140,6 +149,7 @@ __all__ = [
     "Way",
     "WeightMode",
     "Written",
+    "claim_output",
     "clean",
     "compile_pattern",
     "composed",
@@ -148,6 +158,7 @@ __all__ = [
     "fresh_name",
     "hookimpl",
     "lex",
+    "memory_budget",
     "most_specific",
     "one_line",
     "printable",
@@ -159,6 +170,7 @@ __all__ = [
     "supply",
     "unquote",
     "with_fallback",
+    "write_file",
     "write_symbol",
     "write_weight",
 ]

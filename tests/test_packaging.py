@@ -17,6 +17,7 @@ def test_the_wheel_takes_no_generic_name_and_runs_outside_the_checkout(tmp_path)
         "pcfgc_cyk",
         "pcfgc_earley",
         "pcfgc_english",
+        "pcfgc_torch",
         "pcfgc_lsp",
         "pcfgc_models",
     }

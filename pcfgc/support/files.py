@@ -186,6 +186,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
 
 
 def write_file(path: FilePath, content: str | bytes) -> None:
+    """Replaces the file whole, or not at all."""
     with replacing(path) as file:
         write_content(file, content)
 

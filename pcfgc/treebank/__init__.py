@@ -3,6 +3,7 @@
 from pcfgc.treebank.binarization import Binarized, binarize
 from pcfgc.treebank.evaluation import evaluate
 from pcfgc.treebank.induction import Induction, induce
+from pcfgc.treebank.nodes import unescaped
 from pcfgc.treebank.scores import Scores
 from pcfgc.trees.brackets import read_treebank, read_trees
 
@@ -15,4 +16,5 @@ __all__ = [
     "induce",
     "read_treebank",
     "read_trees",
+    "unescaped",
 ]

@@ -41,6 +41,7 @@ RUNS = {
         for command in ("parse", "correct", "surprisal", "train")
         for grammar, files in GRAMMARS.items()
     },
+    "discover -i c.txt --tags 2 --nonterminals 1 --epochs 1 -o": ["c.txt"],
     "induce bank -o": ["bank/a.mrg", "bank/deep/b"],
     "induce bank/a.mrg bank/deep/b -o": ["bank/a.mrg", "bank/deep/b"],
 }
@@ -74,6 +75,8 @@ def test_every_command_with_an_output_is_covered():
 
 @pytest.mark.parametrize("line", RUNS)
 def test_an_output_that_is_an_input_is_refused(run, line):
+    if line.startswith("discover"):
+        pytest.importorskip("torch")
     assert run(*line.split(), "fresh", input="").exit_code == 0
     for file in RUNS[line]:
         for name in names_for(file):

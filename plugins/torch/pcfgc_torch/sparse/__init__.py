@@ -1,0 +1,1 @@
+"""Gradients through any grammar, as it was written."""
