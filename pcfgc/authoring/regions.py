@@ -15,13 +15,15 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from pcfgc.support.patterns import compile_pattern, matches
+
 _MOST_STATES = 20_000
 _PREFERRED = string.ascii_lowercase + "123456789" + string.ascii_uppercase + "0"
 _FLAGS = re.compile(r"\^?(?:\(\?([isu]+)\))?\^?")
 _PIECE = re.compile(
     r"""(?xs)
-    \( (?: \?(?P<flags>[isu]*): | \?P?<\w+> | (?![?*]) ) (?P<open>) | (?P<close>\)) | (?P<bar>\|)
-    | (?P<repeat> [*+?] | \{(?:\d+|\d*,\d*)\} ) \?? (?![+{])
+    \( (?: \?(?P<flags>[isu]*): | \?P?<\w+> | (?P<atomic>\?>) | (?![?*]) ) (?P<open>) | (?P<close>\)) | (?P<bar>\|)
+    | (?P<repeat> [*+?] | \{(?:\d+|\d*,\d*)\} ) (?: \? | (?P<possessive>\+) )? (?![+{])
     | (?P<end>\$\Z)
     | (?P<atom> \\[pPN]\{[^}]*\} | \\x\w\w | \\u\w{4} | \\U\w{8} | \\[dDsSwWafnrtv] | \\\W
         | \[\^?\]?(?:\\.|\[:\w+:\]|[^]\\])*+\] | \{(?![\w,]) | [^\\()*+?^$\[{] )
@@ -47,6 +49,7 @@ class Automaton:
         self._next: list[list[int]] = []
         self.entries: dict[tuple[str, bool], int] = {}
         self.exits: set[int] = set()
+        self._loose: dict[int, tuple[str, bool]] = {}  # by exit: those read as if they backtracked
         self.opaque: list[tuple[str, bool]] = []
         for pattern in patterns:
             size = len(self._atoms)
@@ -58,6 +61,8 @@ class Automaton:
             else:
                 self.entries[pattern] = whole.entry
                 self.exits.add(whole.exit)
+                if any(piece["atomic"] or piece["possessive"] for piece in _pieces(pattern[0])):
+                    self._loose[whole.exit] = pattern
 
     def tokens(self, words: Collection[str], ignore_case: bool) -> tuple[list[str], bool]:
         """A token that is none of `words` for each set of patterns; and whether that is all."""
@@ -80,6 +85,11 @@ class Automaton:
                         queue.append((longer, after))
                         if (ended := after & self.exits) and key[0] not in words:
                             found.setdefault(ended, longer)
+        # Matching too much does no harm to a pattern that overlaps no other and matches its token.
+        for end, pattern in self._loose.items():
+            own = [(len(ends), token) for ends, token in found.items() if end in ends]
+            if not all(size == 1 and matches(compile_pattern(*pattern), t) for size, t in own):
+                self.opaque.append(pattern)
         return list(found.values()), True
 
     def characters(self, own: Collection[str]) -> list[str]:
@@ -117,7 +127,7 @@ class Automaton:
         groups: list[tuple[str, int, list[list[_Fragment]]]] = [
             ("i" * ignore_case + (head[1] or ""), len(self._atoms), [[]])
         ]
-        for piece in _pieces(pattern, head.end()):
+        for piece in _pieces(pattern):
             flags, _, alternatives = groups[-1]
             if piece["atom"]:
                 entry = self._state(f"(?{flags}:{piece['atom']})", len(self._atoms) + 1)
@@ -168,7 +178,8 @@ class Automaton:
         return self._either(once.first, [copies])
 
 
-def _pieces(pattern: str, place: int) -> Iterator[re.Match[str]]:
+def _pieces(pattern: str) -> Iterator[re.Match[str]]:
+    place = head.end() if (head := _FLAGS.match(pattern)) else 0
     while place < len(pattern):
         if not (piece := _PIECE.match(pattern, place)):
             raise ValueError

@@ -33,6 +33,15 @@ def test_every_way_to_match_has_a_token(seed):
     assert set(map(matched, short - words)) <= {*map(matched, tokens), (False,) * 3}
 
 
-@pytest.mark.parametrize("pattern", [r"(a)\1", "a(?=b)", "a++", r"\bx", "(?x)a b", "a{e<=1}"])
+@pytest.mark.parametrize("pattern", [r"(a)\1", "a(?=b)", r"\bx", "(?x)a b", "a{e<=1}"])
 def test_what_is_not_regular_is_set_aside(pattern):
     assert Automaton([(pattern, False)]).opaque == [(pattern, False)]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "is_opaque"), [(["a++b", "c"], False), (["a++b", "[ab]+"], True), (["a*+a"], True)]
+)
+def test_a_possessive_repeat_is_set_aside_only_where_it_may_matter(patterns, is_opaque):
+    automaton = Automaton((pattern, False) for pattern in patterns)
+    automaton.tokens((), False)
+    assert automaton.opaque == [(patterns[0], False)] * is_opaque

@@ -1,5 +1,6 @@
 """`pcfgc compare`."""
 
+import math
 from pathlib import Path
 from typing import get_args
 
@@ -48,13 +49,14 @@ def command(
     one differs in language or weight or lacks a required property, and 2 if one cannot be read.
     """
     grammar, status = source.load(), 0
-    paths = [path for other in others for path in _files(other)]
+    paths = [path for name in others for path in _files(name)]
     for path in paths:
         try:
+            other = attrs.evolve(source, path=path).load()
             with search.bar() as bar:
                 found = compare(
                     grammar,
-                    attrs.evolve(source, path=path).load(),
+                    other,
                     search.max_length,
                     tolerance=tolerance,
                     require=require,
@@ -71,6 +73,9 @@ def command(
             record = {"tokens": None, "searched": -1, "error": str(error)}
         else:
             status, text = max(status, bool(found)), comparison_text(found, source.path, path)
+            is_stated = grammar.written.states_weights and other.written.states_weights
+            if not is_stated and min(found.logprobs, default=-math.inf) > -math.inf:
+                text += "; --unweighted compares only the languages"
             record = found.record() | {"error": None}
         if search.style == "jsonl":
             click.echo(to_json({"file": path} | record))
