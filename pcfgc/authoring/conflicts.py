@@ -3,13 +3,15 @@
 Two trees of a sentence are two runs of an LR parser that agree until a conflict. From each one,
 A* runs both parsers over the same tokens, and guesses what lies below on their stack only when one
 of them pops it, as do Isradisaikul and Myers (2015). Its estimate is the shortest way for either
-parser to finish alone. A grammar without conflicts costs nothing; the worst case is exponential.
+parser to finish alone. Where both reach one state, what follows is searched once and shared, as on a
+graph-structured stack. A grammar without conflicts costs nothing; the worst case is exponential.
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
-from itertools import combinations, count
+from itertools import accumulate, combinations, count
 from operator import or_
 from typing import NamedTuple
 
@@ -20,6 +22,7 @@ from pcfgc.ir.grammar import Grammar
 
 Stack = tuple[int, ...]
 
+_ONE, _OTHER = 0, 1
 _STEPS_A_PAIR = 6
 _PAIRS_A_TURN = 20
 
@@ -33,6 +36,8 @@ class _Pair(NamedTuple):
     """The terminals that can come next, given the reductions since the last one."""
     one_waits: bool
     """Between two tokens, the first parser does all its reductions before the second does any."""
+    duties: tuple[tuple[int, int], ...]
+    """Reductions that come before any other move: each is a parser and a rule."""
     symbols: tuple[int, ...]
     length: int
 
@@ -48,7 +53,10 @@ class ConflictSearch:
         self._lr = Automaton(grammar)
         self._costs: dict[Stack, tuple[Costs, int]] = {}
         self._begun: dict[Stack, dict[int, int]] = {}
-        self._shortest: dict[tuple[Stack, Stack, int, bool], int] = {}
+        self._shortest: dict[tuple[object, ...], int] = {}
+        # By state, the pairs that have it on top of both stacks, and those that must pop it.
+        self._lowers: defaultdict[int, list[_Pair]] = defaultdict(list)
+        self._uppers: defaultdict[int, list[_Pair]] = defaultdict(list)
         self._expected: list[int] = []
         self._order = count(0, -1)
         self.searched = 0
@@ -91,7 +99,7 @@ class ConflictSearch:
     def _advance(self, queue: _Queue) -> tuple[int, ...] | None:
         """Takes one step, and gives the symbols of a sentence if both parsers have accepted it."""
         estimate, _, pair = heapq.heappop(queue)
-        if estimate > self._budget.max_length or self._shortest[pair[:4]] < pair.length:
+        if estimate > self._budget.max_length or self._shortest[pair[:5]] < pair.length:
             return None
         if pair.symbols[-1:] == (END,):
             return pair.symbols[:-1]
@@ -99,35 +107,41 @@ class ConflictSearch:
             self._add(queue, following)
         return None
 
-    def _add(self, queue: _Queue, pair: _Pair) -> None:
+    def _add(self, queue: _Queue, moved: _Pair) -> None:
         self._budget.spend(_STEPS_A_PAIR)
-        if pair.length < self._shortest.get(pair[:4], FAR):
-            self._shortest[pair[:4]] = pair.length
+        pair = self._reduced(moved) if moved.duties else moved
+        if pair and pair.length < self._shortest.get(pair[:5], FAR):
+            self._shortest[pair[:5]] = pair.length
             rest = max(self._costs_of(pair.one)[1], self._costs_of(pair.other)[1])
             heapq.heappush(queue, (pair.length + rest, next(self._order), pair))
 
     def _conflicts(self, state: int) -> Iterator[_Pair]:
-        """The pairs just after the parsers part in this state."""
+        """The pairs that are about to part in this state."""
         reductions, stack = self._lr.reductions[state], (state,)
         for rule, lookahead in reductions.items():
             if allowed := lookahead & self._lr.shifts[state]:
-                yield from self._reduced(_Pair(stack, stack, allowed, True, (), 0), rule)
+                yield _Pair(stack, stack, allowed, True, ((_OTHER, rule),), (), 0)
         twice = [(r, r) for r in reductions if reductions[r] and self._grammar.weights[r] > 0]
         for first, second in [*twice, *combinations(reductions, 2)]:
             self._budget.spend(1)
             if allowed := reductions[first] & reductions[second]:
-                for pair in self._reduced(_Pair(stack, stack, allowed, False, (), 0), first):
-                    for both in self._reduced(pair._replace(one_waits=True), second):
-                        yield both._replace(one_waits=False)
+                yield _Pair(stack, stack, allowed, False, ((_ONE, first), (_OTHER, second)), (), 0)
 
     def _moves(self, pair: _Pair) -> Iterator[_Pair]:
-        lr, (one, other, allowed, one_waits, symbols, length) = self._lr, pair
-        for rule, lookahead in lr.reductions[(other if one_waits else one)[-1]].items():
+        lr, (one, other, allowed, one_waits, duties, symbols, length) = self._lr, pair
+        if duties:
+            yield from self._deepened(pair)
+            return
+        if one[-1] == other[-1] and one != other and not one_waits and lr.is_shifted(one[-1]):
+            yield from self._in_step(pair)
+            return
+        mover = _OTHER if one_waits else _ONE
+        for rule, lookahead in lr.reductions[(one, other)[mover][-1]].items():
             if lookahead & allowed:
-                yield from self._reduced(pair, rule)
+                yield _Pair(one, other, allowed, one_waits, ((mover, rule),), symbols, length)
         if not one_waits:
             if allowed := allowed & lr.shifts[one[-1]]:
-                yield _Pair(one, other, allowed, True, symbols, length)
+                yield _Pair(one, other, allowed, True, (), symbols, length)
             return
         common = allowed & lr.shifts[other[-1]]
         while common:  # the last terminal first, as the pair added last is taken first
@@ -136,24 +150,46 @@ class ConflictSearch:
             left, right = lr.goto[one[-1]][terminal], lr.goto[other[-1]][terminal]
             if (allowed := self._expected[left] & self._expected[right]) or terminal == END:
                 read, longer = (*symbols, terminal), length + lr.least[terminal]
-                yield _Pair((*one, left), (*other, right), allowed, False, read, longer)
+                yield _Pair((*one, left), (*other, right), allowed, False, (), read, longer)
 
-    def _reduced(self, pair: _Pair, rule: int) -> Iterator[_Pair]:
-        """The parser whose turn it is reduces, once for each state that the rule may start in."""
-        lr, (lhs, rhs) = self._lr, self._lr.rules[rule]
-        mover, idle = (pair.other, pair.one) if pair.one_waits else (pair.one, pair.other)
-        missing = max(len(rhs) + 1 - len(mover), 0)
-        paths = [mover[:1]]
-        for _ in range(missing):
-            paths = [(below, *path) for path in paths for below in lr.before[path[0]]]
-        symbols = rhs[:missing] + pair.symbols
-        length = pair.length + sum(lr.least[symbol] for symbol in rhs[:missing])
-        for path in paths:
-            kept, still = (path + mover[1:])[: -len(rhs)], path + idle[1:]
+    def _deepened(self, pair: _Pair) -> Iterator[_Pair]:
+        """For a pair that must pop its bottom state: each thing that may lie below that."""
+        lr, bottom = self._lr, pair.one[0]
+        self._uppers[bottom].append(pair)
+        yield from (_stacked(lower, pair) for lower in self._lowers[bottom])
+        symbol = lr.entered_by[bottom]
+        symbols, length = (symbol, *pair.symbols), pair.length + lr.least[symbol]
+        for below in lr.before[bottom]:
+            yield _Pair((below, *pair.one), (below, *pair.other), *pair[2:5], symbols, length)
+
+    def _in_step(self, pair: _Pair) -> Iterator[_Pair]:
+        """For parsers that have reached one state: where they may be when that is popped.
+
+        Either they stay in step, and then the shortest tokens will do. Or they part again, which
+        the search from that conflict follows once for all the pairs below it.
+        """
+        lr, top = self._lr, pair.one[-1]
+        for lower in (pair, pair._replace(one=pair.other, other=pair.one)):  # either takes any part
+            self._lowers[top].append(lower)
+            yield from (_stacked(lower, upper) for upper in self._uppers[top])
+        for rule, rest in lr.unfinished(top):
+            stack = tuple(accumulate(rest, lambda state, s: lr.goto[state][s], initial=top))
+            allowed, length = lr.reductions[stack[-1]][rule], sum(lr.least[s] for s in rest)
+            duties = (_ONE, rule), (_OTHER, rule)
+            yield _stacked(pair, _Pair(stack, stack, allowed, False, duties, rest, length))
+
+    def _reduced(self, pair: _Pair) -> _Pair | None:
+        """After those of its duties that the known stack allows, if some token can then follow."""
+        lr, stacks, allowed, duties = self._lr, [pair.one, pair.other], pair.allowed, pair.duties
+        while duties:
+            mover, (lhs, rhs) = duties[0][0], lr.rules[duties[0][1]]
+            if not (kept := stacks[mover][: -len(rhs)]):
+                break
             top = lr.goto[kept[-1]][lhs]
-            if allowed := pair.allowed & lr.follow[kept[-1], lhs] & self._expected[top]:
-                stacks = (still, (*kept, top)) if pair.one_waits else ((*kept, top), still)
-                yield _Pair(*stacks, allowed, pair.one_waits, symbols, length)
+            if not (allowed := allowed & lr.follow[kept[-1], lhs] & self._expected[top]):
+                return None
+            stacks[mover], duties = (*kept, top), duties[1:]
+        return _Pair(stacks[0], stacks[1], allowed, pair.one_waits, duties, *pair[5:])
 
     def _costs_of(self, stack: Stack) -> tuple[Costs, int]:
         """Those of the stack's top, and the fewest tokens that are needed below it and after it."""
@@ -171,3 +207,10 @@ class ConflictSearch:
             self._costs[stack[: size + 1]] = costs, self._lr.remaining(costs)
             self._budget.spend(_STEPS_A_PAIR + len(costs))
         return self._costs[stack]
+
+
+def _stacked(lower: _Pair, upper: _Pair) -> _Pair:
+    """The upper pair's bottom state is the top of both the lower one's stacks."""
+    one, other = lower.one + upper.one[1:], lower.other + upper.other[1:]
+    symbols, length = lower.symbols + upper.symbols, lower.length + upper.length
+    return _Pair(one, other, *upper[2:5], symbols, length)

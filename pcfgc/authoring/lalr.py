@@ -136,6 +136,16 @@ class Automaton:
             for item in self._kernels[target]
         }
 
+    def is_shifted(self, state: int) -> bool:
+        """Whether a terminal leads to it, and not a reduction."""
+        return self.entered_by[state] in self._bits
+
+    def unfinished(self, state: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """The rule of each kernel item, and the symbols after its dot."""
+        for item in self._kernels[state]:
+            rhs, end = self.rules[self._rule[item]][1], self._next.index(None, item)
+            yield self._rule[item], rhs[len(rhs) - (end - item) :]
+
     def remaining(self, costs: Costs) -> int:
         return min(cost + self._rest[item] for item, cost in costs.items())
 

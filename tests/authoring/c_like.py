@@ -68,4 +68,8 @@ SOUND = _RULES + "".join(
 DANGLING_ELSE = SOUND.replace('Closed "else" Open', 'Statement "else" Open').replace(
     'Closed "else" Closed', 'Statement "else" Closed'
 )
+# No fixed lookahead tells an assignment's target from an expression: both may go on for ever.
+NOT_LR = DANGLING_ELSE.replace("Unary Assigner", "Target Assigner") + (
+    'Target -> Id | Target "[" Expr "]" | Target "." Id\nPrimary -> "(" Arguments "," ")"'
+)
 NO_PRECEDENCE = SOUND.replace('E7 "<<" E8', 'E7 "<<" E7')

@@ -47,10 +47,16 @@ def test_each_search_agrees_with_listing_every_sentence(seed, monkeypatch):
             assert Oracle(grammar, found.tokens).count > 1
 
 
+def test_parsers_that_part_twice_may_swap_roles(monkeypatch):
+    monkeypatch.setattr(ambiguity, "_LESSER_SHARE", 10**9)
+    assert find_ambiguity(pcfgc.loads('S -> A A\nA -> "b" A | "b"')).tokens == ["b"] * 3
+
+
 @pytest.mark.parametrize(
     ("text", "sentence"),
     [
         (c_like.DANGLING_ELSE, "void x ( ) { if ( x ) if ( x ) ; else ; }"),
+        (c_like.NOT_LR, "void x ( ) { if ( x ) if ( x ) ; else ; }"),
         (c_like.NO_PRECEDENCE, "void x = true << true << true ;"),
         ('S -> "a"? "a"?', "a"),
         ('S -> S | "x" "y"', "x y"),
@@ -66,7 +72,7 @@ def test_each_search_agrees_with_listing_every_sentence(seed, monkeypatch):
     ],
 )
 def test_a_shortest_sentence(text, sentence):
-    found = find_ambiguity(pcfgc.loads(text))
+    found = find_ambiguity(pcfgc.loads(text), 20)
     assert found.tokens == sentence.split()
     assert found.searched == len(found.tokens) - 1
 
