@@ -3,7 +3,7 @@
 Two trees of a sentence are two runs of an LR parser that agree until a conflict. From each one,
 A* runs both parsers over the same tokens, and guesses what lies below on their stack only when one
 of them pops it, as do Isradisaikul and Myers (2015). Its estimate is the shortest way for either
-parser to finish alone. Where both reach one state, what follows is searched once and shared, as on a
+parser to finish alone. Where both reach one state, what follows is searched once, as on a
 graph-structured stack. A grammar without conflicts costs nothing; the worst case is exponential.
 """
 

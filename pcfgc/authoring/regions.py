@@ -22,7 +22,8 @@ _PREFERRED = string.ascii_lowercase + "123456789" + string.ascii_uppercase + "0"
 _FLAGS = re.compile(r"\^?(?:\(\?([isu]+)\))?\^?")
 _PIECE = re.compile(
     r"""(?xs)
-    \( (?: \?(?P<flags>[isu]*): | \?P?<\w+> | (?P<atomic>\?>) | (?![?*]) ) (?P<open>) | (?P<close>\)) | (?P<bar>\|)
+    \( (?: \?(?P<flags>[isu]*): | \?P?<\w+> | (?P<atomic>\?>) | (?![?*]) ) (?P<open>)
+    | (?P<close>\)) | (?P<bar>\|)
     | (?P<repeat> [*+?] | \{(?:\d+|\d*,\d*)\} ) (?: \? | (?P<possessive>\+) )? (?![+{])
     | (?P<end>\$\Z)
     | (?P<atom> \\[pPN]\{[^}]*\} | \\x\w\w | \\u\w{4} | \\U\w{8} | \\[dDsSwWafnrtv] | \\\W
@@ -87,8 +88,8 @@ class Automaton:
                             found.setdefault(ended, longer)
         # Matching too much does no harm to a pattern that overlaps no other and matches its token.
         for end, pattern in self._loose.items():
-            own = [(len(ends), token) for ends, token in found.items() if end in ends]
-            if not all(size == 1 and matches(compile_pattern(*pattern), t) for size, t in own):
+            met = [(len(ends), token) for ends, token in found.items() if end in ends]
+            if not all(size == 1 and matches(compile_pattern(*pattern), t) for size, t in met):
                 self.opaque.append(pattern)
         return list(found.values()), True
 

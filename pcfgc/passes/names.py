@@ -2,7 +2,6 @@
 
 import re
 import string
-from functools import cache
 from itertools import count
 
 from pcfgc.plugin import Kind, Rewrite
@@ -16,8 +15,7 @@ _SIGN_NAMES = dict(zip(string.punctuation, _SIGNS.split(), strict=True))
 class Namer:
     def __init__(self, new: Rewrite) -> None:
         self._new, self._numbers = new, count(1)
-        self.lifted = cache(self._lifted)
-        """A nonterminal as it is; for a terminal, a symbol with one rule that derives just that."""
+        self._lifted: dict[int, int] = {}
 
     def symbol(self, form: str, *symbols: int) -> int:
         """A new symbol, named by putting the names of these in the `{}` of `form`."""
@@ -26,11 +24,14 @@ class Namer:
             name = next(name for n in self._numbers if (name := f"X{n}") not in self._new.names)
         return self._new.symbol(name)
 
-    def _lifted(self, symbol: int) -> int:
+    def lifted(self, symbol: int) -> int:
+        """A nonterminal as it is; for a terminal, a symbol with one rule that derives just that."""
         if self._new.symbols[symbol].kind == Kind.NONTERMINAL:
             return symbol
-        self._new.add(lifted := self.symbol("T_{}", symbol), [symbol])
-        return lifted
+        if symbol not in self._lifted:
+            self._lifted[symbol] = self.symbol("T_{}", symbol)
+            self._new.add(self._lifted[symbol], [symbol])
+        return self._lifted[symbol]
 
     def _spelt(self, symbol: int) -> str:
         name, kind, *_ = self._new.symbols[symbol]
