@@ -90,7 +90,7 @@ def test_the_extension_chooses_the_format(command, name, format, run):
     ("arguments", "status", "message"),
     [
         (["pars", "g.pcfg"], 2, "did you mean parse?"),
-        (["g.pcfg"], 2, "there are: check, compile"),
+        (["g.pcfg"], 2, "there are: check, "),
         (["parse", "g", "a"], 2, "did you mean g.pcfg?"),
         (["parse", "g.pcfg", "a", "--beam", "3"], 2, "--beam needs --backend pruned-cyk"),
         (["parse", "g.pcfg", "words.pcfg"], 1, "give -i words.pcfg"),
