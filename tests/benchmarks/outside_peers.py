@@ -53,9 +53,9 @@ def yardstick(grammar_file, sentence_file, *flags):
     return Timed(len(done.stdout.split()) / rate)
 
 
-def yardstick_here(parser, sentences, folder):
+def yardstick_here(parser, sentences, folder, inside=False):
     """The yardstick's own kernel on a parser's compiled grammar, which has the shape it reads."""
-    prepared = functools.cache(lambda: prepare_yardstick(parser, sentences, folder))
+    prepared = functools.cache(lambda: prepare_yardstick(parser, sentences, folder, inside))
 
     def run():
         fill, began = prepared(), time.perf_counter()
@@ -65,7 +65,7 @@ def yardstick_here(parser, sentences, folder):
     return run
 
 
-def prepare_yardstick(parser, sentences, folder):
+def prepare_yardstick(parser, sentences, folder, inside):
     sys.path.insert(0, str(yardstick_file().parent))
     import yardstick as ruler
 
@@ -86,7 +86,7 @@ def prepare_yardstick(parser, sentences, folder):
         for arc in (arc for arc in lattice.arcs if arc.end <= length):
             for tag, weight in lexicon[str(arc.terminal)]:
                 chart[arc.start, arc.end, tag] = weight * ruler.WORD_SCALE
-        ruler.fill(chart, *tables, False)
+        ruler.fill(chart, *tables, inside)
 
     fill(lattices[0], 2)
     return lambda: [fill(lattice, lattice.length) for lattice in lattices]

@@ -166,18 +166,22 @@ def induced(scale, folder):
     )
 
 
-@row("cyk, parent-annotated GUM", scales=(1,))
-def parent_annotated(scale, folder):
+def parent_annotated_gum():
+    """NLTK's grammar, which branches to the right, and 62 of its own sentences."""
     import nltk
 
-    trees = list(
-        map(nltk.Tree.fromstring, (DATA / "gum/train.mrg").read_text(encoding="utf-8").splitlines())
-    )
+    lines = (DATA / "gum/train.mrg").read_text(encoding="utf-8").splitlines()
+    trees = list(map(nltk.Tree.fromstring, lines))
     for tree in trees:
         tree.chomsky_normal_form(horzMarkov=2, vertMarkov=1)
     rules = [rule for tree in trees for rule in tree.productions()]
     grammar = pcfgc.Grammar.from_nltk(nltk.induce_pcfg(nltk.Nonterminal("ROOT"), rules))
-    return beside_the_yardstick(grammar, [tree.leaves() for tree in trees[::60]], folder)
+    return grammar, [tree.leaves() for tree in trees[::60]]
+
+
+@row("cyk, parent-annotated GUM", scales=(1,))
+def parent_annotated(scale, folder):
+    return beside_the_yardstick(*parent_annotated_gum(), folder)
 
 
 @row("cyk, atis", scales=(1,))
