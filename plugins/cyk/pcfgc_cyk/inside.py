@@ -31,7 +31,10 @@ from pcfgc.kernels.simd import (
     write_set_bits,
 )
 from pcfgc_cyk.layout import (
+    FIRST_SLOT,
+    LAST_SLOT,
     MODULUS,
+    RIGHT,
     RIGHTS,
     SLOTS,
     STAMP,
@@ -44,7 +47,7 @@ from pcfgc_cyk.layout import (
     Tables,
     cell_of,
     column_of,
-    rank_of,
+    list_joins,
 )
 from pcfgc_cyk.pruning import (
     Beam,
@@ -95,7 +98,8 @@ def fill(
                 if split < low + LANES:
                     _finish_cell(tables, weights, arcs, columns, scratch, beam, split, end)
                 if split > low:
-                    _complete(tables, columns, scratch, block, split, end)
+                    joins = list_joins(tables, columns, scratch.joins, block, split, end)
+                    _complete(columns, scratch, joins)
             row = column_of(columns.length, block, end) * tables.words
             live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
             if PRUNE:
@@ -167,23 +171,17 @@ def _finish_cell(
     columns.cells[cell], columns.cells[cell + 1], scratch.counts[RIGHTS] = first, last, last
 
 
-def _complete(
-    tables: Tables, columns: Columns, scratch: Scratch, block: int, split: int, end: int
-) -> None:
-    """Join the hooks that wait at `split` with the right children from there to `end`."""
-    dense, flags, vectors, owners = scratch.dense, scratch.flags, columns.vectors, columns.owners
-    row, cell = column_of(columns.length, block, split) * tables.words, cell_of(split, end)
-    for right in range(columns.cells[cell], columns.cells[cell + 1]):
-        child, score = columns.right_symbols[right], splat(columns.right_scores[right])
-        first = rank_of(columns, row, tables.hook_first[child])
-        for slot in range(first, rank_of(columns, row, tables.hook_first[child + 1])):
-            parent = owners[slot]
-            joined = lanes_times(load(vectors, slot), score)
+# The next steps first list their work, without branching on the data, then do it.
+
+
+def _complete(columns: Columns, scratch: Scratch, size: int) -> None:
+    dense, joins = scratch.dense, scratch.joins
+    for join in range(size):
+        score = splat(columns.right_scores[joins[join, RIGHT]])
+        for slot in range(joins[join, FIRST_SLOT], joins[join, LAST_SLOT]):
+            parent, joined = columns.owners[slot], lanes_times(load(columns.vectors, slot), score)
             store(dense, parent, lanes_plus(load(dense, parent), joined))
-            flags[parent] = 1
-
-
-# The next steps first list their work, without branching on the data, then do it in one flat loop.
+            scratch.flags[parent] = 1
 
 
 def _list_live(

@@ -24,6 +24,7 @@ WORD = 32
 # Entries of `Scratch.counts`: the slots and right children in use, flags for numbers out of range,
 # the columns filled so far, and the modulus for counting, or 0.
 SLOTS, RIGHTS, TROUBLE, STAMP, MODULUS = range(5)
+RIGHT, FIRST_SLOT, LAST_SLOT = range(3)  # columns of what `list_joins` writes
 
 
 class Tables(NamedTuple):
@@ -92,6 +93,7 @@ class Scratch(NamedTuple):
     flags: Buffer  # by entry: may be live
     counts: Buffer
     words: Buffer
+    joins: Buffer
     live: Buffer
     rules: Buffer
     tags: Buffer
@@ -125,6 +127,21 @@ def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int)
     if not is_live(columns, row, entry):
         return -1
     return rank_of(columns, row, entry) * LANES + (start & (LANES - 1))
+
+
+def list_joins(
+    tables: Tables, columns: Columns, joins: Buffer, block: int, split: int, end: int
+) -> int:
+    """List the right children from `split` to `end` that hooks wait for, and the hooks' slots."""
+    row, cell = column_of(columns.length, block, split) * tables.words, cell_of(split, end)
+    size = 0
+    for right in range(columns.cells[cell], columns.cells[cell + 1]):
+        child = columns.right_symbols[right]
+        first = rank_of(columns, row, tables.hook_first[child])
+        last = rank_of(columns, row, tables.hook_first[child + 1])
+        joins[size, RIGHT], joins[size, FIRST_SLOT], joins[size, LAST_SLOT] = right, first, last
+        size += first < last
+    return size
 
 
 def list_symbols(tables: Tables, columns: Columns) -> tuple[Floats, Ints]:

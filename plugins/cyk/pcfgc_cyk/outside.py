@@ -19,7 +19,20 @@ from pcfgc.kernels.simd import (
     splat,
     store,
 )
-from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, column_of, is_live, rank_of
+from pcfgc_cyk.layout import (
+    FIRST_SLOT,
+    LAST_SLOT,
+    RIGHT,
+    Arcs,
+    Columns,
+    Numbers,
+    Tables,
+    cell_of,
+    column_of,
+    is_live,
+    list_joins,
+    rank_of,
+)
 
 SYMBOL, START, END = range(3)  # columns of `Listing.items`
 INSIDE, OUTSIDE = range(2)  # columns of `Listing.weights`
@@ -31,6 +44,7 @@ class Outside(NamedTuple):
     hooks: Buffer  # by slot, from the block's first; all zero between blocks
     right_scores: Buffer
     dense: Buffer  # the current column, by symbol; those that are not live hold anything
+    joins: Buffer
     peaks: Buffer  # by lane: the greatest outside weight so far
     uses: Numbers  # for each rule, its expected uses over its weight
     counts_uses: bool
@@ -66,7 +80,8 @@ def _outside(
             outside.dense[outside.root * LANES] = 0.0 if block else outside.root_weight
         for split in range(low, end):
             if split > low:
-                _uncomplete(tables, columns, outside, block, split, end, base)
+                joins = list_joins(tables, columns, outside.joins, block, split, end)
+                _uncomplete(columns, outside, joins, base)
             if split < low + LANES:
                 has_arc = _unfinish(tables, weights, arcs, columns, outside, row, split, end)
                 over_arcs |= has_arc << (split - low)
@@ -108,14 +123,12 @@ def _unhang(
                     uses[rule] += lanes_sum(lanes_multiply(above, inside))
 
 
-def _uncomplete(
-    tables: Tables, columns: Columns, outside: Outside, block: int, split: int, end: int, base: int
-) -> None:
-    row, cell = column_of(columns.length, block, split) * tables.words, cell_of(split, end)
-    for right in range(columns.cells[cell], columns.cells[cell + 1]):
-        child, score = columns.right_symbols[right], splat(columns.right_scores[right])
-        first, gathered = rank_of(columns, row, tables.hook_first[child]), splat(0.0)
-        for slot in range(first, rank_of(columns, row, tables.hook_first[child + 1])):
+def _uncomplete(columns: Columns, outside: Outside, size: int, base: int) -> None:
+    joins = outside.joins
+    for join in range(size):
+        right, gathered = joins[join, RIGHT], splat(0.0)
+        score = splat(columns.right_scores[right])
+        for slot in range(joins[join, FIRST_SLOT], joins[join, LAST_SLOT]):
             above, own = load(outside.dense, columns.owners[slot]), load(outside.hooks, slot - base)
             gathered = lanes_add(gathered, lanes_multiply(above, load(columns.vectors, slot)))
             store(outside.hooks, slot - base, lanes_add(own, lanes_multiply(above, score)))

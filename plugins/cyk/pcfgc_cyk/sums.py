@@ -119,7 +119,8 @@ def _run_outside(
     most = int(np.diff([*firsts[::-1], slots]).max())
     uses = Numbers(*(np.zeros(len(ids)) for ids in engine.ids))
     hooks, dense = space.take_outside(most + 1), empty_vectors(engine.view.size)
-    arrays = hooks, np.zeros(rights), dense, np.zeros(LANES), uses
+    joins = np.empty((tables.inner + 1, 3), np.int64)
+    arrays = hooks, np.zeros(rights), dense, joins, np.zeros(LANES), uses
     outside = Outside(*arrays, counts_uses, engine.view.start, 1 / scaled.weight)
     rows = most * LANES * bool(len(groups))
     listing = Listing(

@@ -256,6 +256,7 @@ class Workspace:
             np.zeros(entries, np.uint8),
             np.zeros(MODULUS + 1, np.int64),
             np.empty(self.engine.tables.words, np.uint32),
+            np.empty((symbols, 3), np.int64),
             np.empty(entries + RUN, np.uint32),
             np.empty(len(self.engine.ids.pair) + RUN, np.uint32),
             np.empty(symbols, np.int64),
