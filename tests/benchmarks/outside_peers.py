@@ -1,6 +1,7 @@
 """Peers that run in a process of their own, and time themselves without their loading."""
 
 import functools
+import os
 import subprocess
 import sys
 import time
@@ -30,9 +31,9 @@ def c_cky(grammar, sentence_file, logprobs, folder):
     (folder / "empty.txt").touch()
 
     def run(sentences):
-        command, began = [folder / "cky", sentences, folder / "cky.grammar"], time.perf_counter()
+        command, began = [folder / "cky", sentences, folder / "cky.grammar"], sum(os.times()[2:4])
         done = subprocess.run(command, capture_output=True, text=True, check=True)
-        return time.perf_counter() - began, done.stdout.splitlines()
+        return sum(os.times()[2:4]) - began, done.stdout.splitlines()
 
     (loading, _), (seconds, printed) = run(folder / "empty.txt"), run(sentence_file)
     found = [float(line.split()[0]) for line in printed]
@@ -53,9 +54,9 @@ def yardstick(grammar_file, sentence_file, *flags):
     return Timed(len(done.stdout.split()) / rate)
 
 
-def yardstick_here(parser, sentences, folder, inside=False):
+def yardstick_here(parser, sentences, folder):
     """The yardstick's own kernel on a parser's compiled grammar, which has the shape it reads."""
-    prepared = functools.cache(lambda: prepare_yardstick(parser, sentences, folder, inside))
+    prepared = functools.cache(lambda: yardstick_on(None, parser, folder)(sentences, inside=False))
 
     def run():
         fill, began = prepared(), time.perf_counter()
@@ -65,31 +66,33 @@ def yardstick_here(parser, sentences, folder, inside=False):
     return run
 
 
-def prepare_yardstick(parser, sentences, folder, inside):
+def yardstick_on(file, parser, folder):
+    """Makes jobs for the yardstick, on a grammar's file or the parser's compiled grammar."""
     sys.path.insert(0, str(yardstick_file().parent))
     import yardstick as ruler
 
-    grammar, lines = (
-        engine_of(parser).compiled,
-        ["UNUSED -> ROOT [1]"],
-    )  # it needs at least one unit rule
-    names = [f'"{n}"' if symbol.kind else f"N{n}" for n, symbol in enumerate(grammar.symbols)]
-    names[grammar.start] = "ROOT"
-    for rule, weight in zip(grammar.rules, np.exp(grammar.best_weights), strict=True):
-        lines.append(f"{names[rule.lhs]} -> {' '.join(names[s] for s in rule.rhs)} [{weight}]")
-    (folder / "yardstick.pcfg").write_text("\n".join(lines))
-    symbols, lexicon, tables = ruler.load(folder / "yardstick.pcfg")
-    lattices = [parser.parse(sentence).chart.lattice for sentence in sentences]
+    if file is None:
+        grammar, lines = engine_of(parser).compiled, ["UNUSED -> ROOT [1]"]  # it needs a unit rule
+        names = [f'"{n}"' if symbol.kind else f"N{n}" for n, symbol in enumerate(grammar.symbols)]
+        names[grammar.start] = "ROOT"
+        for rule, weight in zip(grammar.rules, np.exp(grammar.best_weights), strict=True):
+            lines.append(f"{names[rule.lhs]} -> {' '.join(names[s] for s in rule.rhs)} [{weight}]")
+        (folder / "yardstick.pcfg").write_text("\n".join(lines))
+    symbols, lexicon, tables = ruler.load(file or folder / "yardstick.pcfg")
 
-    def fill(lattice, length):
+    def fill(lattice, length, inside):
         chart = np.zeros((length + 1, length + 1, symbols))
         for arc in (arc for arc in lattice.arcs if arc.end <= length):
-            for tag, weight in lexicon[str(arc.terminal)]:
+            for tag, weight in lexicon[arc.text if file else str(arc.terminal)]:
                 chart[arc.start, arc.end, tag] = weight * ruler.WORD_SCALE
         ruler.fill(chart, *tables, inside)
 
-    fill(lattices[0], 2)
-    return lambda: [fill(lattice, lattice.length) for lattice in lattices]
+    def job(sentences, inside):
+        lattices = [parser.parse(sentence).chart.lattice for sentence in sentences]
+        fill(lattices[0], 2, inside)
+        return lambda: [fill(lattice, lattice.length, inside) for lattice in lattices]
+
+    return job
 
 
 def marpa(grammar, sentences, parsed, folder):

@@ -1,8 +1,9 @@
-"""Source derivations in order of weight, lazily, through a forest and any stack of passes.
+"""Lazy k-best search by deviations (Lawler, 1972), through a forest and any stack of passes.
 
 Expanding the root by the best recipe at every choice gives the best derivation. Any other is its
 parent with one more deviation, later than the parent's last: a worse recipe at some choice.
-Each derivation taken adds at most three candidates, and cycles need no care of their own.
+Each derivation takes time linear in its size and adds at most three candidates to a heap. Cycles
+need no care of their own.
 """
 
 import math
@@ -24,17 +25,19 @@ from pcfgc.support.diagnostics import LimitError, PluginError
 _NO_ROOM = -1
 _MALFORMED = -2  # less the level at which it showed
 _LARGEST_BATCH = 1024
+_PARENT, _CHOICE, _RANK = range(3)  # columns of `candidates`
+_CANDIDATES, _HEAP = range(2)  # entries of `sizes`
 
 
 class _Search(NamedTuple):
-    candidates: Buffer  # a row each: parent, choice, rank
+    candidates: Buffer
     losses: Buffer
     heap_keys: Buffer
     heap_values: Buffer
-    sizes: Buffer  # of `candidates` and of the heap
+    sizes: Buffer
 
 
-class _Room(NamedTuple):
+class _Buffers(NamedTuple):
     strings: Buffer  # two rows, which the levels read and write in turn
     stack: Buffer
     deviations: Buffer
@@ -43,10 +46,10 @@ class _Room(NamedTuple):
 
 def _rewrite(
     ranked: Ranked, base: int, level: int, length: int, choices: int, deviation: int,
-    search: _Search, room: _Room,
+    search: _Search, work: _Buffers,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Expand one level's string into the next. Strings run backwards: a rule, then its children."""
-    strings, stack = room.strings, room.stack
+    strings, stack = work.strings, work.stack
     stack[0] = CHILD if level else NODE
     depth, read, written = 1, 0, 0
     while depth:
@@ -58,19 +61,19 @@ def _rewrite(
             part = strings[level & 1, read]
             part = part if part >= LEAF else NODE - part
             read += 1
-        if written == len(stack) or choices == len(room.next_slack):
+        if written == len(stack) or choices == len(work.next_slack):
             return _NO_ROOM, 0, 0
         if part >= 0:
             strings[~level & 1, written] = part
             written += 1
             continue
         place, last = ranked.first[base + NODE - part], ranked.first[base + NODE - part + 1]
-        if deviation and search.candidates[room.deviations[deviation], 1] == choices:
-            place += search.candidates[room.deviations[deviation], 2]
+        if deviation and search.candidates[work.deviations[deviation], _CHOICE] == choices:
+            place += search.candidates[work.deviations[deviation], _RANK]
             deviation -= 1
         if place >= last:
             return _MALFORMED - level, 0, 0
-        room.next_slack[choices] = ranked.slack[place + 1] if place + 1 < last else math.inf
+        work.next_slack[choices] = ranked.slack[place + 1] if place + 1 < last else math.inf
         choices += 1
         recipe = ranked.recipes[place]
         for index in range(ranked.offsets[recipe], ranked.offsets[recipe + 1]):
@@ -82,16 +85,16 @@ def _rewrite(
 
 
 def _expand(
-    forest: Ranked, passes: Ranked, bases: Buffer, candidate: int, search: _Search, room: _Room
+    forest: Ranked, passes: Ranked, bases: Buffer, candidate: int, search: _Search, work: _Buffers
 ) -> tuple[int, int]:
     """Spell a candidate out. Returns the length of its source string, and its number of choices."""
     deviation = length = choices = 0
     while candidate:
         deviation += 1
-        if deviation == len(room.deviations):
+        if deviation == len(work.deviations):
             return _NO_ROOM, 0
-        room.deviations[deviation] = candidate
-        candidate = search.candidates[candidate, 0]
+        work.deviations[deviation] = candidate
+        candidate = search.candidates[candidate, _PARENT]
     for level in range(len(bases)):
         length, choices, deviation = _rewrite(
             passes if level else forest,
@@ -101,7 +104,7 @@ def _expand(
             choices,
             deviation,
             search,
-            room,
+            work,
         )
         if length < 0:
             break
@@ -121,51 +124,52 @@ def _next_deviation(slack: Buffer, first: int, last: int, floor: float, after: i
 
 def _propose(search: _Search, parent: int, choice: int, rank: int, slack: float) -> None:
     if choice >= 0 and slack < math.inf:
-        row, loss = search.sizes[0], search.losses[parent] + slack
-        search.candidates[row, 0], search.candidates[row, 1] = parent, choice
-        search.candidates[row, 2], search.losses[row] = rank, loss
-        search.sizes[0] += 1
-        search.sizes[1] = heap_push(
-            search.heap_keys, search.heap_values, search.sizes[1], loss, row
+        row, loss = search.sizes[_CANDIDATES], search.losses[parent] + slack
+        search.candidates[row, _PARENT], search.candidates[row, _CHOICE] = parent, choice
+        search.candidates[row, _RANK], search.losses[row] = rank, loss
+        search.sizes[_CANDIDATES] += 1
+        search.sizes[_HEAP] = heap_push(
+            search.heap_keys, search.heap_values, search.sizes[_HEAP], loss, row
         )
 
 
 def _write_out(
-    room: _Room, levels: int, length: int, strings: Buffer, ends: Buffer, row: int
+    work: _Buffers, levels: int, length: int, strings: Buffer, ends: Buffer, row: int
 ) -> bool:
     """Append the last level's string, turned forwards, if there is room."""
     if ends[row] + length > len(strings):
         return False
     for index in range(length):
-        strings[ends[row] + index] = room.strings[levels & 1, length - 1 - index]
+        strings[ends[row] + index] = work.strings[levels & 1, length - 1 - index]
     ends[row + 1] = ends[row] + length
     return True
 
 
 def _take(
-    forest: Ranked, passes: Ranked, bases: Buffer, search: _Search, room: _Room,
+    forest: Ranked, passes: Ranked, bases: Buffer, search: _Search, work: _Buffers,
     strings: Buffer, ends: Buffer, losses: Buffer,
 ) -> tuple[int, int]:  # fmt: skip
     """Write the next derivations. Returns how many, and 0 or the reason for stopping short."""
-    slack, candidates = room.next_slack, search.candidates
+    slack, candidates = work.next_slack, search.candidates
     for taken in range(len(losses)):
-        if search.sizes[1] == 0:
+        if search.sizes[_HEAP] == 0:
             return taken, 0
         own = search.heap_values[0]
-        parent, choice, rank = candidates[own, 0], candidates[own, 1], candidates[own, 2]
+        parent, choice = candidates[own, _PARENT], candidates[own, _CHOICE]
+        rank = candidates[own, _RANK]
         sibling, sibling_slack, length, choices = -1, 0.0, 0, 0
         for turn in range(0 if rank == 1 else 1, 2):
-            length, choices = _expand(forest, passes, bases, own if turn else parent, search, room)
+            length, choices = _expand(forest, passes, bases, own if turn else parent, search, work)
             if length < 0:
                 return taken, length
             if turn == 0:
-                first = candidates[parent, 1] + 1
+                first = candidates[parent, _CHOICE] + 1
                 sibling = _next_deviation(slack, first, choices, slack[choice], choice)
                 sibling_slack = slack[sibling]
-        if not _write_out(room, len(bases), length, strings, ends, taken):
+        if not _write_out(work, len(bases), length, strings, ends, taken):
             return taken, _NO_ROOM
         losses[taken] = search.losses[own]
-        search.sizes[1] = heap_drop(search.heap_keys, search.heap_values, search.sizes[1])
+        search.sizes[_HEAP] = heap_drop(search.heap_keys, search.heap_values, search.sizes[_HEAP])
         _propose(search, parent, choice, rank + 1, slack[choice])
         _propose(search, parent, sibling, 1, sibling_slack)
         later = _next_deviation(slack, choice + 1, choices, -1.0, 0)
@@ -174,28 +178,28 @@ def _take(
 
 
 def _restore(
-    best: Best, passes: Ranked, bases: Buffer, search: _Search, room: _Room,
+    best: Best, passes: Ranked, bases: Buffer, search: _Search, work: _Buffers,
     strings: Buffer, ends: Buffer,
 ) -> int:  # fmt: skip
     """Take each string through the passes by their best recipes. Returns 0, or why it failed."""
     for sentence in range(len(best.scores)):
         first, last = best.ends[sentence], best.ends[sentence + 1]
         length = last - first
-        if length > len(room.stack):
+        if length > len(work.stack):
             return _NO_ROOM
         for index in range(length):
-            room.strings[1, index] = best.strings[first + index]
+            work.strings[1, index] = best.strings[first + index]
         for level in range(1, len(bases) if length else 0):
-            length, _, _ = _rewrite(passes, bases[level], level, length, 0, 0, search, room)
+            length, _, _ = _rewrite(passes, bases[level], level, length, 0, 0, search, work)
             if length < 0:
                 return length
-        if not _write_out(room, len(bases), length, strings, ends, sentence):
+        if not _write_out(work, len(bases), length, strings, ends, sentence):
             return _NO_ROOM
     return 0
 
 
 _TAKE = Kernel(_take, brief=True)
-_RESTORE = Kernel(_restore, brief=True)
+_RESTORE = Kernel(_restore, brief=True, wraps=False)
 
 
 class Batch(NamedTuple):
@@ -223,18 +227,18 @@ class Derivations:
         """Up to `most` derivations, best first."""
         wanted = min(most or 16, 64)
         search, size, left = _new_search(3 * wanted + 1), 8 * tokens + 64, most or math.inf
-        while left and search.sizes[1]:
+        while left and search.sizes[_HEAP]:
             wanted = int(min(wanted, left, 1 + 2**24 // size))
-            if search.sizes[0] + 3 * wanted > len(search.losses):
+            if search.sizes[_CANDIDATES] + 3 * wanted > len(search.losses):
                 search = _new_search(2 * (len(search.losses) + 3 * wanted), search)
-            room = self._room(size)
+            work = self._buffers(size)
             out = (
                 np.empty(size * wanted, np.int64),
                 np.zeros(wanted + 1, np.int64),
                 np.empty(wanted),
             )
             steps = 4 * size * wanted * len(self._bases)
-            taken, status = _TAKE(steps, forest, self._passes, self._bases, search, room, *out)
+            taken, status = _TAKE(steps, forest, self._passes, self._bases, search, work, *out)
             if taken:
                 yield Batch(out[0][: out[1][taken]].copy(), out[1][: taken + 1], out[2][:taken])
             if status <= _MALFORMED:
@@ -250,21 +254,21 @@ class Derivations:
         ends = np.zeros(len(best.ends), np.int64)
         for growth in (4, 32):
             size = growth * int(best.ends[-1]) + 64
-            room, strings = self._room(size), np.empty(size, np.int64)
-            given = (best, self._passes, self._bases, _NO_SEARCH, room, strings, ends)
+            work, strings = self._buffers(size), np.empty(size, np.int64)
+            given = (best, self._passes, self._bases, _NO_SEARCH, work, strings, ends)
             if not _RESTORE(size * len(self._bases), *given):
                 return strings[: ends[-1]], ends
         return None
 
-    def _room(self, size: int) -> _Room:
+    def _buffers(self, size: int) -> _Buffers:
         rows = np.empty((4, size), np.int64)
-        return _Room(rows[:2], rows[2], rows[3], np.empty(size * len(self._bases)))
+        return _Buffers(rows[:2], rows[2], rows[3], np.empty(size * len(self._bases)))
 
 
 def _new_search(size: int, old: _Search | None = None) -> _Search:
     """Room for that many candidates. Candidate 0 is the best derivation."""
     rows = np.zeros((size, 3), np.int64)
-    rows[0, 1] = -1
+    rows[0, _CHOICE] = -1
     new = _Search(rows, np.zeros(size), np.zeros(size), np.zeros(size, np.int64), np.array([1, 1]))
     for target, source in zip(new, old or (), strict=False):
         target[: len(source)] = source

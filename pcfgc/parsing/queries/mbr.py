@@ -1,105 +1,27 @@
 """Minimum Bayes risk decoding (Goodman, 1996): the tree with most expected correct brackets."""
 
-import heapq
-import math
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import groupby
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pcfgc.arrays import group_by
+from pcfgc.arrays import Floats, Ints
 from pcfgc.forest.lattice import Arc, Lattice
-from pcfgc.hypergraph import components
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.recipes import LEAF
+from pcfgc.parsing.queries.label_chains import LabelChains
 from pcfgc.parsing.queries.nesting import Span, heaviest_nested
 from pcfgc.parsing.queries.parses import Parse
 from pcfgc.parsing.sentence import Sentence
 from pcfgc.support.diagnostics import PcfgcError
+from pcfgc.trees.places import Extent, Facts, TypedText
 from pcfgc.trees.tree import Tree
 
 ByLabel = dict[str, float]
 
 
-class _Chains:
-    """Which labels a grammar can put over which, on one span."""
-
-    def __init__(self, grammar: Grammar) -> None:
-        self._symbols = grammar.symbols
-        rules, children, weights = grammar.analysis.unit_steps
-        # The terminals that can be all that a rule derives.
-        owners, solid = grammar.analysis.child_rules, ~grammar.analysis.nullable[grammar.rhs]
-        alone = grammar.is_terminal[grammar.rhs] & (np.bincount(owners, solid)[owners] == 1)
-        rules, children = np.append(rules, owners[alone]), np.append(children, grammar.rhs[alone])
-        weights = np.append(weights, grammar.weights[owners[alone]])
-        self._first, order = group_by(children, len(grammar.symbols))
-        self._parents, self._costs = grammar.lhs[rules][order], np.maximum(-weights[order], 0)
-        self._by_label: dict[str, list[int]] = defaultdict(list)
-        for index in grammar.names().values():
-            if not self._symbols[index].hidden:
-                self._by_label[self._symbols[index].label].append(index)
-        node = np.arange(len(self._symbols))
-        for own in self._by_label.values():
-            node[own] = own[0]
-        cycles, levels = components(len(node), node[grammar.lhs[rules]], node[children])
-        self._tiers = {
-            label: (-int(levels[own[0]]), int(cycles[own[0]]))
-            for label, own in self._by_label.items()
-        }
-        self._above: dict[str, dict[str, float]] = {}
-        self._tags: dict[int, set[str]] = {}
-        self.over_nodes = set(self._climb([s for own in self._by_label.values() for s in own]))
-        """The labels that can stand over another node."""
-
-    def tags(self, terminal: int) -> set[str]:
-        """The labels that can stand right over a terminal."""
-        if terminal not in self._tags:
-            self._tags[terminal] = set(self._climb([terminal], through_nodes=False))
-        return self._tags[terminal]
-
-    def _climb(self, symbols: list[int], through_nodes: bool = True) -> dict[str, float]:
-        """The labels over these symbols, each with the cost of its cheapest chain of rules."""
-        found: dict[str, float] = {}
-        heap = sorted(step for symbol in symbols for step in self._steps(symbol, 0.0))
-        visited = set()
-        while heap:
-            cost, index = heapq.heappop(heap)
-            if index not in visited and cost < math.inf:
-                visited.add(index)
-                if not (symbol := self._symbols[index]).hidden:
-                    found.setdefault(symbol.label, cost)
-                if symbol.hidden or through_nodes:
-                    for step in self._steps(index, cost):
-                        heapq.heappush(heap, step)
-        return found
-
-    def _steps(self, symbol: int, cost: float) -> list[tuple[float, int]]:
-        own = slice(self._first[symbol], self._first[symbol + 1])
-        return list(
-            zip((self._costs[own] + cost).tolist(), self._parents[own].tolist(), strict=True)
-        )
-
-    def ordered(self, labels: list[str]) -> list[str]:
-        """From the top down: a label goes over those that it derives more easily than they it."""
-
-        def cost(upper: str, lower: str) -> float:
-            if lower not in self._above:
-                self._above[lower] = self._climb(self._by_label[lower])
-            return self._above[lower].get(upper, math.inf)
-
-        if len(labels) < 2:
-            return labels
-        ordered = []
-        for _, tier in groupby(sorted(labels, key=self._tiers.__getitem__), self._tiers.get):
-            cycle = list(tier)  # only labels that can each stand over the other need comparing
-            ranks = {a: sum(cost(b, a) < cost(a, b) for b in cycle if b != a) for a in cycle}
-            ordered += sorted(cycle, key=ranks.__getitem__)
-        return ordered
-
-
-_CHAINS: WeakKeyDictionary[Grammar, _Chains] = WeakKeyDictionary()
+_CHAINS: WeakKeyDictionary[Grammar, LabelChains] = WeakKeyDictionary()
 
 
 def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: float) -> Tree | None:
@@ -113,30 +35,22 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
     start = grammar.symbols[grammar.start]
     if not length:
         return next((parse.tree.with_children(()) for parse in best()), None)
-    labels, rows, posteriors = sentence.span_table(penalty)
+    _, rows, posteriors = sentence.span_table(penalty)
     if not len(rows) and not len(sentence.span_table()[1]):
         return next((parse.tree for parse in best()), None)
     if (chains := _CHAINS.get(grammar)) is None:
-        chains = _CHAINS[grammar] = _Chains(grammar)
+        chains = _CHAINS[grammar] = LabelChains(grammar)
 
     leaves = _leaves(sentence.lattice, best)
-    ends = np.full(length + 1, -1)
-    ends[[first for first, _ in leaves]] = [end for _, end in leaves]
-    ends[length] = length
-    is_between = (ends[rows[:, 1]] >= 0) & (ends[rows[:, 2]] >= 0)
-    wanted = is_between & ((posteriors > penalty) | (ends[rows[:, 1]] == rows[:, 2]))
-    by_span: dict[Span, ByLabel] = defaultdict(dict)
-    for label, first, end, posterior in zip(
-        *rows[wanted].T.tolist(), posteriors[wanted].tolist(), strict=True
-    ):
-        by_span[first, end][labels[label]] = posterior
+    tags = {span: chains.tags(arcs) for span, arcs in leaves.items()}
+    by_span = _candidates(sentence, rows, posteriors, tags, penalty)
     if not start.hidden:
         by_span[0, length].pop(start.label, None)
 
     stacks: dict[Span, list[str]] = {}
     gains: dict[Span, float] = {}
     for span, own in by_span.items():
-        tag = _take_tag(own, leaves[span], chains) if span in leaves else []
+        tag = _take_tag(own, tags[span], chains) if span in leaves else []
         likely = [label for label, posterior in own.items() if posterior > penalty]
         stacks[span] = chains.ordered(likely) + tag
         gains[span] = sum(own[label] - penalty for label in likely)
@@ -144,9 +58,31 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
     if not (start.hidden and whole):
         whole.insert(0, start.label)
     inner = {span: gain for span, gain in gains.items() if gain}
-    tree = _build({*heaviest_nested(inner), *leaves, (0, length)}, stacks, leaves)
-    arcs = (leaves[span][0] for span in sorted(leaves))
-    return _named_as(tree.located(sentence.typed.extent(*arc[:3]) for arc in arcs), grammar, best)
+    spans = {*heaviest_nested(inner), *leaves, (0, length)}
+    return _named_as(_build(spans, stacks, leaves, sentence.typed), grammar, best)
+
+
+def _candidates(
+    sentence: Sentence, rows: Ints, posteriors: Floats, tags: dict[Span, set[str]], penalty: float
+) -> dict[Span, ByLabel]:
+    """The brackets over whole leaves that are worth their penalty, and each leaf's own tags."""
+    spans, length = sentence.engine.for_spans.spans, sentence.lattice.length
+    labels, starts, ends = rows.T
+    leaf_ends = np.full(length + 1, -1)
+    leaf_ends[[*(start for start, _ in tags), length]] = [*(end for _, end in tags), length]
+    keys = [
+        spans.numbers[tag] * length + start
+        for (start, _), own in tags.items()
+        for tag in own
+        if tag in spans.numbers
+    ]
+    is_tag = (leaf_ends[starts] == ends) & np.isin(labels * length + starts, keys)
+    wanted = is_tag | ((posteriors > penalty) & (leaf_ends[starts] >= 0) & (leaf_ends[ends] >= 0))
+    by_span: dict[Span, ByLabel] = defaultdict(dict)
+    columns = *rows[wanted].T.tolist(), posteriors[wanted].tolist()
+    for label, start, end, posterior in zip(*columns, strict=True):
+        by_span[start, end][spans.labels[label]] = posterior
+    return by_span
 
 
 def _named_as(tree: Tree, grammar: Grammar, best: Callable[[], list[Parse]]) -> Tree:
@@ -173,9 +109,8 @@ def _leaves(lattice: Lattice, best: Callable[[], list[Parse]]) -> dict[Span, lis
     return dict(leaves)
 
 
-def _take_tag(posteriors: ByLabel, arcs: list[Arc], chains: _Chains) -> list[str]:
+def _take_tag(posteriors: ByLabel, possible: set[str], chains: LabelChains) -> list[str]:
     """The word's tag, if it most likely has one. Removes that and its rivals from `posteriors`."""
-    possible = set[str]().union(*(chains.tags(arc.terminal) for arc in arcs))
     tags = {label: posterior for label, posterior in posteriors.items() if label in possible}
     # No two of these can stand over one word, so their probabilities add up.
     rivals = {label: posteriors.pop(label) for label in tags if label not in chains.over_nodes}
@@ -187,15 +122,22 @@ def _take_tag(posteriors: ByLabel, arcs: list[Arc], chains: _Chains) -> list[str
     return []
 
 
-def _build(spans: set[Span], stacks: dict[Span, list[str]], leaves: dict[Span, list[Arc]]) -> Tree:
-    events: list[tuple[str, str] | str | None] = []
-    open_ends: list[int] = []
-    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
-        events += [(label, label) for label in stacks.get(span, ())]
-        open_ends += [span[1]] * len(stacks.get(span, ()))
-        if span in leaves:
-            events.append(leaves[span][0].text)
-            while open_ends[-1:] == [span[1]]:
+def _build(
+    spans: set[Span], stacks: dict[Span, list[str]], leaves: dict[Span, list[Arc]], typed: TypedText
+) -> Tree:
+    starting = {start: typed.extent(*arcs[0][:3]) for (start, _), arcs in leaves.items()}
+    ending = {end: starting[start] for start, end in leaves}
+    events: list[tuple[str, Facts] | str | None] = []
+    opened: list[tuple[int, list[Extent]]] = []  # each node's end, and its own words' extents
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        extent = starting[start].through(ending[end])
+        for label in stacks.get((start, end), ()):
+            opened.append((end, []))
+            events.append((label, Facts(label, None, extent, opened[-1][1])))
+        if arcs := leaves.get((start, end)):
+            events.append(arcs[0].text)
+            opened[-1][1].append(extent)
+            while opened and opened[-1][0] == end:
                 events.append(None)
-                open_ends.pop()
+                opened.pop()
     return Tree.from_events(events)

@@ -81,14 +81,18 @@ class Spans:
         for index in compiled.names().values():
             if not (symbol := compiled.symbols[index]).hidden:
                 self._label_of[index] = numbers.setdefault(symbol.label, len(numbers))
-        self.labels = list(numbers)
+        self.labels, self.numbers = list(numbers), numbers
         self._blocks = [] if is_model else _blocks(compiled, self._label_of)
         self._plain_label = self._label_of.copy()
         # Each symbol is joined to its label, and to its block.
         size, visible = len(compiled.symbols), np.flatnonzero(self._label_of >= 0)
         members, hubs = [visible], [size + self._label_of[visible]]
-        for block in self._blocks:
+        self._block_of, self._columns = np.full(size, -1), np.full((2, size), -1)
+        for number, block in enumerate(self._blocks):
             members.append(np.append(block.symbols, block.bases))
+            self._block_of[members[-1]] = number
+            for columns, own in zip(self._columns, (block.symbols, block.bases), strict=True):
+                columns[own] = np.arange(len(own))
             hubs.append(np.full_like(members[-1], block.symbols[0]))
             self._plain_label[block.symbols] = -1
         ends = np.concatenate(members), np.concatenate(hubs)
@@ -106,17 +110,16 @@ class Spans:
         outside = marginals.outside - marginals.total
         plain = np.flatnonzero((self._plain_label[symbols] >= 0) & (starts < ends))
         found = [(spans[plain], symbols[plain], np.exp(inside[plain] + outside[plain]))]
-        for block in self._blocks:
-            tops, bases = (
-                _columns(own, symbols, len(self._label_of)) for own in (block.symbols, block.bases)
-            )
-            rows, bases = np.flatnonzero(bases >= 0), bases[bases >= 0]
-            used, row = np.unique(spans[rows], return_inverse=True)
-            lower, upper = np.full((2, len(used), len(block.symbols)), -np.inf)
-            lower[row, bases] = inside[rows]
-            rows = np.flatnonzero((tops >= 0) & np.isin(spans, used) & (starts < ends))
-            upper[np.searchsorted(used, spans[rows]), tops[rows]] = outside[rows]
-            posteriors = block.posteriors(upper, lower)
+        in_blocks = np.flatnonzero((self._block_of[symbols] >= 0) & (starts < ends))
+        blocks = self._block_of[symbols[in_blocks]]
+        for number in distinct(blocks).tolist():
+            block, own = self._blocks[number], in_blocks[blocks == number]
+            used = distinct(spans[own])
+            # A symbol that is no base, or is only a base, writes to a spare last column.
+            lower, upper = np.full((2, len(used), len(block.symbols) + 1), -np.inf)
+            row, (tops, bases) = used.searchsorted(spans[own]), self._columns[:, symbols[own]]
+            upper[row, tops], lower[row, bases] = outside[own], inside[own]
+            posteriors = block.posteriors(upper[:, :-1], lower[:, :-1])
             row, column = np.nonzero((posteriors > 0) & (self._label_of[block.symbols] >= 0))
             found.append((used[row], block.symbols[column], posteriors[row, column]))
         spans, symbols, posteriors = map(np.concatenate, zip(*found, strict=True))
@@ -125,12 +128,6 @@ class Spans:
         )
         spans, labels = np.divmod(keys, max(len(self.labels), 1))
         return np.stack([labels, *np.divmod(spans, width)], 1), sum_by(key, posteriors, len(keys))
-
-
-def _columns(own: Ints, symbols: Ints, size: int) -> Ints:
-    columns = np.full(size + 1, -1)
-    columns[own] = np.arange(len(own))
-    return columns[symbols]
 
 
 def _blocks(compiled: Grammar, label_of: Ints) -> list[Block]:

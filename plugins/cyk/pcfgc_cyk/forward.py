@@ -105,7 +105,8 @@ def prefix_weights(
     space: Workspace, lattice: Lattice, arcs: Arcs, corners: LeftCorners
 ) -> tuple[Floats, float] | None:
     """As `Prefixing` describes."""
-    engine, length, scaled = space.engine, lattice.length, fill_scaled(space, arcs, 1)
+    engine, length = space.engine, lattice.length
+    scaled = fill_scaled(space, arcs, 1, is_lean=not engine.mirrored)
     if scaled is None or scaled.is_raised or not scaled.weight:
         return None
     symbols = engine.view.symbols

@@ -12,6 +12,7 @@ from pcfgc.kernels.simd import (
     RUN,
     SINGLE_LANES,
     SINGLES,
+    Vector,
     add_singles,
     count_bits,
     flag_bits,
@@ -32,6 +33,7 @@ from pcfgc.kernels.simd import (
 )
 from pcfgc_cyk.layout import (
     FIRST_SLOT,
+    IS_LEAN,
     LAST_SLOT,
     MODULUS,
     RIGHT,
@@ -63,7 +65,7 @@ SAFE = 1e140
 EXACT = 2**53
 """Whole numbers below this add and multiply without rounding."""
 
-TOO_SMALL, TOO_LARGE = 1, 2
+TOO_SMALL, TOO_LARGE = 0x00FF, 0xFF00  # a bit for each lane
 
 
 def _add(a: float, b: float) -> float:
@@ -105,23 +107,22 @@ def fill(
             if PRUNE:
                 live = prune_symbols(tables, scratch, beam, live)
             if GUARD:
-                _keep_safe(scratch, 0, live)
+                _keep_safe(scratch, live)
             if MODULAR and scratch.counts[MODULUS]:
                 _reduce(scratch, 0, live)
             if end < columns.length:
                 rules = _list_rules(tables, arcs, scratch, beam, live, end)
-                _hang_hooks(tables, weights, columns, scratch, rules)
+                _hang_hooks(tables, weights, columns, scratch, rules, live)
             if PRUNE:
                 live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
             symbols = live
             live = _list_live(
                 tables, columns, scratch, row, tables.symbol_words, tables.words, live
             )
-            if GUARD:
-                _keep_safe(scratch, symbols, live)
             if MODULAR and scratch.counts[MODULUS]:
                 _reduce(scratch, symbols, live)
-            _pack(tables, columns, scratch, live)
+            dropped = symbols if scratch.counts[IS_LEAN] and end < columns.length else 0
+            _pack(tables, columns, scratch, dropped, live)
 
 
 def _finish_cell(
@@ -244,9 +245,9 @@ def _note_tag(tables: Tables, scratch: Scratch, pending: int, tag: int) -> int:
 
 
 def _hang_hooks(
-    tables: Tables, weights: Numbers, columns: Columns, scratch: Scratch, rules: int
+    tables: Tables, weights: Numbers, columns: Columns, scratch: Scratch, rules: int, live: int
 ) -> None:
-    dense, free = scratch.dense, scratch.counts[SLOTS]
+    dense, free = scratch.dense, scratch.counts[SLOTS] + live * scratch.counts[IS_LEAN]
     for index in range(rules):
         prefetch(columns.vectors, free + (index >> 1))  # or `_pack` would wait for memory
         rule = scratch.rules[index]
@@ -256,15 +257,19 @@ def _hang_hooks(
         scratch.flags[hook] = 1
 
 
-def _keep_safe(scratch: Scratch, first: int, last: int) -> None:
-    """Raise plain numbers that are too small, and note any trouble."""
-    small = large = 0
-    for index in range(first, last):
-        scores = load(scratch.dense, scratch.live[index])
-        lanes = lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
-        store(scratch.dense, scratch.live[index], lanes_keep(splat(1 / SAFE), lanes, scores))
-        small, large = small | lanes, large | lanes_above(scores, splat(SAFE))
-    scratch.counts[TROUBLE] |= (small > 0) * TOO_SMALL + (large > 0) * TOO_LARGE
+def _keep_safe(scratch: Scratch, live: int) -> None:
+    trouble = 0
+    for index in range(live):
+        scores, trouble = _made_safe(load(scratch.dense, scratch.live[index]), trouble)
+        store(scratch.dense, scratch.live[index], scores)
+    scratch.counts[TROUBLE] |= trouble
+
+
+def _made_safe(scores: Vector, trouble: int) -> tuple[Vector, int]:
+    """Raise plain numbers that are too small, and note any that are too small or too large."""
+    small = lanes_above(scores, splat(0.0)) & lanes_above(splat(1 / SAFE), scores)
+    trouble |= small | lanes_above(scores, splat(SAFE)) << LANES
+    return lanes_keep(splat(1 / SAFE), small, scores), trouble
 
 
 def _remainder(value: float, modulus: int) -> float:
@@ -279,15 +284,20 @@ def _reduce(scratch: Scratch, first: int, last: int) -> None:
             scratch.dense[place] = _remainder(scratch.dense[place], scratch.counts[MODULUS])
 
 
-def _pack(tables: Tables, columns: Columns, scratch: Scratch, live: int) -> None:
-    """Move the live entries into the chart, leaving the scratch column clean."""
-    first = scratch.counts[SLOTS]
+def _pack(tables: Tables, columns: Columns, scratch: Scratch, dropped: int, live: int) -> None:
+    """Move the live entries, but for the first few, into the chart. Leaves the scratch clean."""
+    first, trouble = scratch.counts[SLOTS], 0
     for index in range(live):
         entry = scratch.live[index]
-        store(columns.vectors, first + index, load(scratch.dense, entry))
+        if index >= dropped:
+            scores = load(scratch.dense, entry)
+            if GUARD:
+                scores, trouble = _made_safe(scores, trouble)
+            store(columns.vectors, first + index, scores)
         store(scratch.dense, entry, splat(ZERO))
         columns.owners[first + index], scratch.flags[entry] = tables.owner[entry], 0
     scratch.counts[SLOTS] += live
+    scratch.counts[TROUBLE] |= trouble
 
 
 class Semiring(NamedTuple):

@@ -22,8 +22,9 @@ from pcfgc.plugin import Lattice
 WORD = 32
 
 # Entries of `Scratch.counts`: the slots and right children in use, flags for numbers out of range,
-# the columns filled so far, and the modulus for counting, or 0.
-SLOTS, RIGHTS, TROUBLE, STAMP, MODULUS = range(5)
+# the columns filled so far, the modulus for counting or 0, and whether symbols' vectors are stored
+# only where they reach the end. The sentence's weight needs no others.
+SLOTS, RIGHTS, TROUBLE, STAMP, MODULUS, IS_LEAN = range(6)
 RIGHT, FIRST_SLOT, LAST_SLOT = range(3)  # columns of what `list_joins` writes
 
 

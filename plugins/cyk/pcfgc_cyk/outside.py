@@ -152,11 +152,12 @@ def _unfinish(
             total = dense[child * LANES + lane]
             for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
                 above = dense[tables.unit_parent[rule] * LANES + lane]
-                outside.uses.unit[rule] += above * score
+                if outside.counts_uses:
+                    outside.uses.unit[rule] += above * score
                 total += above * weights.unit[rule]
             dense[child * LANES + lane] = total
     for arc in range(arcs.first[start], arcs.first[start + 1]):
-        if arcs.width[arc] == end - start:
+        if outside.counts_uses and arcs.width[arc] == end - start:
             terminal = arcs.terminal[arc]
             for rule in range(tables.word_first[terminal], tables.word_first[terminal + 1]):
                 above = dense[tables.word_parent[rule] * LANES + lane]
@@ -179,7 +180,9 @@ def _list(
     for slot in range(first, last):
         symbol = owners[slot]
         lanes = lanes_above(load(sums, groups[symbol] + 1), splat(listing.floor)) | over_arcs
-        lanes &= lanes_above(load(columns.vectors, slot), zero) * (groups[symbol] >= 0)
+        if not lanes or groups[symbol] < 0:
+            continue
+        lanes &= lanes_above(load(columns.vectors, slot), zero)
         lanes &= lanes_above(load(dense, symbol), zero)
         while lanes:
             lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)

@@ -40,7 +40,7 @@ class Scaled(NamedTuple):
 
 
 def plain_total(space: Workspace, arcs: Arcs, threads: int, memory_limit: int) -> float | None:
-    scaled = fill_scaled(space, arcs, threads)
+    scaled = fill_scaled(space, arcs, threads, is_lean=True)
     if scaled and scaled.weight and scaled.is_raised:
         marginals = plain_marginals(space, arcs, memory_limit, None, 0.0, counts_uses=False)
         return None if marginals is None else marginals.total
@@ -52,7 +52,7 @@ def plain_marginals(
     groups: Ints | None, floor: float, counts_uses: bool,
 ) -> Marginals | None:  # fmt: skip
     """See `Listing` for which items are listed. They are in the engine's symbols and direction."""
-    engine, scaled = space.engine, fill_scaled(space, arcs, 1)
+    engine, scaled = space.engine, fill_scaled(space, arcs, 1, is_lean=False)
     if scaled is None:
         return None
     rule_uses = np.zeros(len(engine.grammar) * counts_uses)
@@ -73,7 +73,7 @@ def plain_marginals(
     return Marginals(total, rule_uses, items, np.log(inside) - lifts, np.log(above) + lifts + total)
 
 
-def fill_scaled(space: Workspace, arcs: Arcs, threads: int) -> Scaled | None:
+def fill_scaled(space: Workspace, arcs: Arcs, threads: int, is_lean: bool) -> Scaled | None:
     """None if a number is too large."""
     engine, length = space.engine, len(arcs.first) - 2
     if not engine.heaviest_weight < SAFE:
@@ -92,7 +92,13 @@ def fill_scaled(space: Workspace, arcs: Arcs, threads: int) -> Scaled | None:
             return None
         plain = arcs._replace(weight=np.exp(scaled))
         trouble = space.fill(
-            SUM, engine.plain_weights, plain, NO_BEAM, 1 if block else threads, block
+            SUM,
+            engine.plain_weights,
+            plain,
+            NO_BEAM,
+            1 if block else threads,
+            block,
+            is_lean=is_lean,
         )
         if block:  # the end of a long sentence shows how fast the numbers drift
             first, last = space.longest_slots(block)
@@ -117,7 +123,7 @@ def _run_outside(
     tables, length, blocks = engine.tables, columns.length, range(-(-columns.length // LANES))
     firsts = [columns.ranks[column_of(length, b, b * LANES + 1) * tables.words] for b in blocks]
     most = int(np.diff([*firsts[::-1], slots]).max())
-    uses = Numbers(*(np.zeros(len(ids)) for ids in engine.ids))
+    uses = Numbers(*(np.zeros(len(ids) * counts_uses) for ids in engine.ids))
     hooks, dense = space.take_outside(most + 1), empty_vectors(engine.view.size)
     joins = np.empty((tables.inner + 1, 3), np.int64)
     arrays = hooks, np.zeros(rights), dense, joins, np.zeros(LANES), uses

@@ -14,6 +14,7 @@ from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.inside import Semiring
 from pcfgc_cyk.layout import (
+    IS_LEAN,
     MODULUS,
     STAMP,
     TROUBLE,
@@ -130,6 +131,7 @@ class Workspace:
         threads: int,
         first_block: int = 0,
         modulus: int = 0,
+        is_lean: bool = False,
     ) -> int:
         """Returns the flags for numbers that were too small or too large."""
         length, tables = len(arcs.first) - 2, self.engine.tables
@@ -142,7 +144,7 @@ class Workspace:
         threads = max(min(threads, len(blocks) // 4), 1) if is_shared else 1
         scratches = self.take_scratches(semiring.zero, semiring.lanes, threads)
         for scratch in scratches:
-            scratch.counts[MODULUS] = modulus
+            scratch.counts[MODULUS], scratch.counts[IS_LEAN] = modulus, is_lean
         given = (tables, weights, arcs, self.columns)
         if threads <= 1 and steps < _STEPS_A_CALL:
             scratches[0].counts[:STAMP] = 0
@@ -254,7 +256,7 @@ class Workspace:
         return Scratch(
             dense,
             np.zeros(entries, np.uint8),
-            np.zeros(MODULUS + 1, np.int64),
+            np.zeros(IS_LEAN + 1, np.int64),
             np.empty(self.engine.tables.words, np.uint32),
             np.empty((symbols, 3), np.int64),
             np.empty(entries + RUN, np.uint32),
