@@ -75,7 +75,11 @@ declare_load("bnf", lambda left, right, _, lefts: f"<{left}> ::= {angled(right, 
 
 @row("write gbnf")
 def write_gbnf(scale, folder):
-    grammar, size = grammar_of(scale, folder)
+    """Levels of operators, each left-recursive."""
+    levels = 1000 * scale
+    rules = [f'E{n} -> E{n} "op{n}" E{n + 1} | E{n + 1}' for n in range(levels)]
+    grammar = pcfgc.loads("\n".join([*rules, f'E{levels} -> "x" | "(" E0 ")"']))
+    size = f"{len(grammar):,} rules"
     return Job(size, lambda: save(grammar, folder / "out.gbnf"))
 
 

@@ -221,3 +221,8 @@ def test_berkeley_classes_read_unknown_words(tmp_path):
 def test_a_lexicon_on_a_few_long_lines():
     lines = [f"{tag} -> " + " | ".join(f"{tag.lower()}w{n}" for n in range(400)) for tag in "NVAB"]
     assert weight_of(pcfgc.loads("\n".join(["S -> N V", *lines])), "nw1 vw2") == approx(400**-2)
+
+
+def test_a_stray_weight_in_a_large_lexicon_is_no_silent_word():
+    lines = [f"1 N -> w{number}" for number in range(300)]
+    assert codes_of(pcfgc.loads("\n".join([*lines, "N -> owls [0.5]"]))) == ["two-readings"]

@@ -94,17 +94,19 @@ class LineReader:
         elif self.layout.weights == LAST and set(weights) <= set(range(10)) and is_formal:
             hint = "--from 'rules(weights=none)' reads them as words"
             self._doubt("the last numbers are read as weights", self.rules[0].place, hint)
-        if len(names) <= _FEW_WORDS:
-            inner = {name for rule in self.rules if len(rule.right) > 1 for name in rule.right}
-            options = Counter(rule.left for rule in self.rules)
-            doubts = {}
-            for rule in reversed(self.rules):
-                for name in names.intersection(rule.right):
-                    is_alone = name not in inner and options[rule.left] in range(2, 6)
-                    if other := self._other_reading(name, rule, is_alone):
-                        doubts[other] = (name, rule.place)
-            for (meant, hint), (name, place) in doubts.items():
-                self._doubt(f"{name} is read as a word, but could be {meant}", place, hint)
+        if len(names) > _FEW_WORDS:  # a real lexicon has words of every shape
+            lasts = {rule.right[-1] for rule in self.rules if len(rule.right) > 1}
+            names = {n for n in names & lasts if _MAYBE_WEIGHT.fullmatch(n) or is_fraction(n)}
+        inner = {name for rule in self.rules if len(rule.right) > 1 for name in rule.right}
+        options = Counter(rule.left for rule in self.rules)
+        doubts = {}
+        for rule in reversed(self.rules if names else []):
+            for name in names.intersection(rule.right):
+                is_alone = name not in inner and options[rule.left] in range(2, 6)
+                if other := self._other_reading(name, rule, is_alone):
+                    doubts[other] = (name, rule.place)
+        for (meant, hint), (name, place) in doubts.items():
+            self._doubt(f"{name} is read as a word, but could be {meant}", place, hint)
 
     def _other_reading(self, name: str, rule: BareRule, is_alone: bool) -> tuple[str, str] | None:
         is_kept = QUOTED.fullmatch(name) and not self.layout.is_quoted and name not in ELISIONS
