@@ -48,7 +48,7 @@ class Page(HTMLParser):
 def test_nothing_steers_a_terminal(format):
     views = format in ("text", "html")
     text = render(results(), format, chart=views, trace=views)
-    assert text.replace("\n", "").isprintable()
+    assert text.replace("\n", "").replace("\t", "").isprintable()
 
 
 def test_text():

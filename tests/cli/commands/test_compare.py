@@ -1,7 +1,7 @@
 import json
 
 ANSWERS = {
-    "broken.pcfg": "S -> (",
+    "broken.pcfg": 'S -> ("a" S',
     "long.pcfg": 'S -> A S B | A B\nA -> "a"\nB -> "b"',
     "right.pcfg": 'S -> A X | A B\nX -> S B\nA -> "a"\nB -> "b"',
     "wrong.pcfg": 'S -> A S | A B\nA -> "a"\nB -> "b"',
