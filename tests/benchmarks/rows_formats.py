@@ -83,6 +83,13 @@ def write_gbnf(scale, folder):
     return Job(size, lambda: save(grammar, folder / "out.gbnf"))
 
 
+@row("write gbnf, tangled left recursion", scales=(1,))
+def write_tangled_gbnf(scale, folder):
+    """Most symbols can begin with most others, so the output is quadratic in the grammar."""
+    grammar, size = grammar_of(scale, folder)
+    return Job(size, lambda: save(grammar, folder / "out.gbnf"))
+
+
 @row("load weight-first")
 def load_weight_first(scale, folder):
     grammar, size = grammar_of(scale, folder)
