@@ -127,9 +127,9 @@ def raw_text(ours, format, theirs, make_text, scale, folder):
 
 
 for name, *case in [
-    ("raw JSON", str(pcfgc.load("json")), "pcfg", LARK_JSON, json_text),
+    ("raw JSON, DSL", str(pcfgc.load("json")), "pcfg", LARK_JSON, json_text),
     ("raw JSON, Lark's grammar", LARK_JSON, "lark", LARK_JSON, json_text),
-    ("raw program", LANGUAGE, "pcfg", LARK_LANGUAGE, program_text),
+    ("raw program, DSL", LANGUAGE, "pcfg", LARK_LANGUAGE, program_text),
     ("raw program, Lark's grammar", LARK_LANGUAGE, "lark", LARK_LANGUAGE, program_text),
 ]:
     row(name, scales=(1, 10, 100))(functools.partial(raw_text, *case))
