@@ -93,7 +93,7 @@ def earley_trace(result: Result) -> Trace:
     if len(result.tokens) > MOST_TOKENS:
         raise LimitError(f"a trace is limited to {MOST_TOKENS} tokens")
     sentence = sentence_of(result)
-    grammar = sentence.engine.grammar.source
+    grammar = sentence.engine.grammar.source.meant  # with its precedences
     rules = _RULES.get(grammar) or _RULES.setdefault(grammar, _Rules(grammar))
     return Trace(result.tokens, _Earley(rules, sentence.lattice).run())
 

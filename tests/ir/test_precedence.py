@@ -6,6 +6,7 @@ import pytest
 
 import pcfgc
 from pcfgc.inspection.explain import explain
+from pcfgc.render import render
 
 PYTHON = """
 %tokenizer grammar
@@ -160,3 +161,23 @@ def test_mistakes_are_named():
         with pytest.raises(pcfgc.GrammarError) as error:
             pcfgc.loads(text)
         assert [own.code for own in error.value.diagnostics] == ["bad-precedence"]
+
+
+def test_a_run_is_not_resumed_under_other_precedences(run, tmp_path):
+    grammar, text, output = (tmp_path / name for name in ("g.pcfg", "in", "out"))
+    text.write_text("n - n - n\n")
+    for side, options in (("left", ()), ("right", ("--resume",))):
+        grammar.write_text(f'%{side} "-"\nE -> E "-" E | "n"')
+        done = run("parse", grammar, "-i", text, "-o", output, "--format", "brackets", *options)
+    assert done.exit_code == 2 or output.read_text() == "(E (E n) - (E (E n) - (E n)))\n"
+
+
+def test_a_trace_stops_where_precedence_does():
+    result = pcfgc.Parser(pcfgc.loads('%nonassoc "<"\nE -> E "<" E | "n"')).parse("n < n < n")
+    assert "[0,5]" not in render(result, trace=True)
+
+
+def test_an_expansion_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(pcfgc.limits, "PRECEDENCE", 50)
+    with pytest.raises(pcfgc.LimitError, match="precedences expand"):
+        pcfgc.Parser(pcfgc.loads(PYTHON))

@@ -95,7 +95,7 @@ class Corpus:
             if self.output_file is None or self._streams:
                 output, is_fresh = stack.enter_context(streaming(self.output_file)), True
             else:
-                run = describe_run(self.input_file, header, footer)
+                run = describe_run(self.files or [self.input_file], header, footer)
                 file = stack.enter_context(resumable(self.output_file, run, self.resume, lines))
                 output, is_fresh = file, file.is_fresh
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ def read_journal(path: Path) -> tuple[Run, Checkpoint] | None:
         return None
 
 
-def describe_run(input_file: str | None, *more_options: str) -> Run:
+def describe_run(input_files: Sequence[str | None], *more_options: str) -> Run:
     from importlib.metadata import entry_points, version
 
     context = click.get_current_context()
@@ -62,7 +63,7 @@ def describe_run(input_file: str | None, *more_options: str) -> Run:
     return {
         "another grammar": grammar and _grammar_digest(grammar),
         "other options": hashlib.sha256(ascii(options).encode()).hexdigest(),
-        "other input": _file_digest(input_file),
+        "other input": " ".join(filter(None, map(_file_digest, input_files))) or None,
         "another version of pcfgc": version("pcfgc"),
         "other plugins": hashlib.sha256(ascii(plugins).encode()).hexdigest()[:32],
     }
@@ -78,6 +79,7 @@ def _file_digest(path: str | None) -> str | None:
 def _grammar_digest(grammar: Grammar) -> str:
     """Of every stage, as stored grammars with the same last stage may give different trees."""
     digest = hashlib.sha256(ascii(grammar.symbols).encode())
+    digest.update(ascii((sorted(grammar.written.marks.items()), grammar.written.levels)).encode())
     for stage in grammar.stages:
         digest.update(ascii((stage.start, stage.scale, stage.reading)).encode())
         arrays = [stage.lhs, stage.offsets, stage.rhs, stage.weights]
