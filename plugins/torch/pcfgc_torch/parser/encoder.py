@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from pcfgc.treebank import unescaped
+from pcfgc_torch.parser.processor import pack_weights, quick_type
 
 GROUPS = 2
 """A word's vector is the mean of the lower layers beside the mean of the upper ones."""
@@ -17,17 +18,12 @@ _MOST_PIECES = 16  # of one word; the middle of a longer one is left out
 _QUOTES = {"``": '"', "''": '"'}
 
 
-def quick_type() -> torch.dtype:
-    """bfloat16 is three times as fast where the processor has it, and far slower elsewhere."""
-    found: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    return torch.bfloat16 if found.get("avx512_bf16") or found.get("amx_bf16") else torch.float32
-
-
 class Encoder:
     """`window` is the most pieces that the network takes, with the tokenizer's own marks."""
 
     def __init__(self, network: Any, tokenizer: Tokenizer, window: int) -> None:
         self._network, self._tokenizer = network.eval().to(quick_type()), tokenizer
+        pack_weights(network)
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # so "</s>" in a sentence is only text

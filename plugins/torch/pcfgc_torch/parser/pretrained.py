@@ -17,7 +17,8 @@ from torch import Tensor
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from pcfgc import LimitError, PcfgcError, limits
-from pcfgc_torch.parser.encoder import Encoder, quick_type
+from pcfgc_torch.parser.encoder import Encoder
+from pcfgc_torch.parser.processor import quick_type
 
 _MOST_LAYERS = 100
 _WIDEST_WINDOW = 512

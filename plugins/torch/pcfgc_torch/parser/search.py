@@ -29,7 +29,7 @@ class NeuralSearch(Rescoring):
     name: ClassVar[str] = "neural"
 
     network: Network = field(repr=False, eq=False)
-    threshold: float = 3e-5
+    threshold: float = 1e-4
 
     def load(self, grammar: Grammar) -> Any:
         """By rule, the label that it scores. One right over itself is scored only once."""
@@ -47,7 +47,8 @@ class NeuralSearch(Rescoring):
             raise PcfgcError("the neural model parses a row of words, and not a lattice")
         if not length:
             return super().chart(prepared, lattice)
-        tags, posts = classifier(encoder([lattice.texts])[0][None])
+        with torch.inference_mode():
+            tags, posts = classifier(encoder([lattice.texts])[0][None])
         weights = tags[0].double().numpy()
         starts, chosen = np.nonzero(weights >= weights.max(1, keepdims=True) - _TAG_BEAM)
         texts = [lattice.texts[start] for start in starts.tolist()]

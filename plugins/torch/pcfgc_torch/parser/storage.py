@@ -11,6 +11,7 @@ from pcfgc.plugin import Grammar, ModelData, PcfgcError
 from pcfgc_torch.parser.classifier import Classifier
 from pcfgc_torch.parser.encoder import Encoder
 from pcfgc_torch.parser.pretrained import Pretrained
+from pcfgc_torch.parser.processor import pack_weights
 from pcfgc_torch.parser.skeleton import Outputs
 from pcfgc_torch.plugin import Neural
 
@@ -53,4 +54,5 @@ def restore(grammar: Grammar) -> Network:
     except Exception as error:  # safetensors and tokenizers raise plain exceptions
         reason = str(error).strip().partition("\n")[0]
         raise PcfgcError(f"the neural model in this file is not sound: {reason}") from None
-    return Network(encoder, classifier.float().eval().requires_grad_(False), outputs)
+    pack_weights(classifier.float().eval().requires_grad_(False))
+    return Network(encoder, classifier, outputs)

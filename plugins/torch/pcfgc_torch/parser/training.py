@@ -13,8 +13,9 @@ from pcfgc import Grammar, PcfgcError, Tree
 from pcfgc.plugin import Training
 from pcfgc.treebank import binarize
 from pcfgc_torch.parser.classifier import Classifier
-from pcfgc_torch.parser.encoder import Encoder, quick_type
+from pcfgc_torch.parser.encoder import Encoder
 from pcfgc_torch.parser.pretrained import fetch
+from pcfgc_torch.parser.processor import quick_type
 from pcfgc_torch.parser.skeleton import Example, Outputs, examples, without_lexicon
 from pcfgc_torch.parser.storage import stored
 from pcfgc_torch.threads import using_threads
