@@ -19,8 +19,8 @@ def dense_inside(
     """
     _check_shapes(terms, rules, root)
     batch, length, _ = terms.shape
-    sizes = torch.as_tensor([length] * batch if lengths is None else lengths, device=terms.device)
-    if sizes.shape != (batch,) or ((sizes < 0) | (sizes > length) | (sizes % 1 != 0)).any():
+    sizes = [length] * batch if lengths is None else torch.as_tensor(lengths).flatten().tolist()
+    if len(sizes) != batch or not all(size in range(length + 1) for size in sizes):
         raise PcfgcError(f"expected {batch} lengths, each a whole number from 0 to {length}")
     dtype = torch.float64 if torch.float64 in (terms.dtype, rules.dtype, root.dtype) else None
     terms, rules, root = (x.to(dtype or torch.float32) for x in (terms, rules, root))
@@ -28,9 +28,12 @@ def dense_inside(
     if length < 2 or not batch:
         empty_sum = terms[:, :0].sum((1, 2)) + rules[:0].sum() + root[:, :0].sum(1)
         return empty_sum - torch.inf
-    is_padding = torch.arange(length, device=terms.device) >= sizes[:, None]
+    ends = torch.tensor(sizes, device=terms.device).long()
+    if min(sizes) < length:
+        is_padding = torch.arange(length, device=terms.device) >= ends[:, None]
+        terms = terms.masked_fill(is_padding[..., None], 0)
     with torch.autocast(terms.device.type, enabled=False):
-        return _inside(terms.masked_fill(is_padding[..., None], 0), rules, root, sizes.long())
+        return _inside(terms, rules, root, ends)
 
 
 def _inside(terms: Tensor, rules: Tensor, root: Tensor, lengths: Tensor) -> Tensor:

@@ -6,8 +6,10 @@ Every row of N numbers is padded to `size`, a whole number of blocks.
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -17,7 +19,6 @@ from pcfgc.kernels.simd import SINGLE_LANES, add_singles, lanes_multiply, load, 
 from pcfgc_torch.dense.chart import Factors, Sums
 
 _BLOCK = 2 * SINGLE_LANES
-_POSITIVE = 2**62 - 1  # a mask that tells Numba that an index does not count from the end
 
 Rows = tuple[Buffer, int, int]
 """A matrix: a flat array, where its first row starts, and the step to the next."""
@@ -50,10 +51,10 @@ def _add_product(
             slot, place = (b[1] + column) // SINGLE_LANES, a[1]
             for _ in range(inner):
                 low, high = load(source, slot), load(source, slot + 1)
-                s0 = _add_row(s0, factors[place + r0 * a[2] & _POSITIVE], low, high)
-                s1 = _add_row(s1, factors[place + r1 * a[2] & _POSITIVE], low, high)
-                s2 = _add_row(s2, factors[place + r2 * a[2] & _POSITIVE], low, high)
-                s3 = _add_row(s3, factors[place + r3 * a[2] & _POSITIVE], low, high)
+                s0 = _add_row(s0, factors[place + r0 * a[2]], low, high)
+                s1 = _add_row(s1, factors[place + r1 * a[2]], low, high)
+                s2 = _add_row(s2, factors[place + r2 * a[2]], low, high)
+                s3 = _add_row(s3, factors[place + r3 * a[2]], low, high)
                 slot, place = slot + b[2] // SINGLE_LANES, place + a_step
             for row, sums in ((r0, s0), (r1, s1), (r2, s2), (r3, s3)):
                 store(target, at + row * step, sums[0])
@@ -179,8 +180,8 @@ def _spread_span(
     if end - start > 3:
         for left in range(phrases):
             for right in range(phrases):
-                value = room.to_pairs[start * square + left * size + right & _POSITIVE]
-                room.flipped[right * size + left & _POSITIVE] = value
+                value = room.to_pairs[start * square + left * size + right]
+                room.flipped[right * size + left] = value
         for parts, siblings, to_pairs in (
             ((outside, cell + 2 * row, row), room.lefts, (room.to_pairs, start * square, size)),
             (
@@ -213,7 +214,7 @@ def _sum(
     return math.log(total) + room.scales[length], all_outside
 
 
-_SUM = Kernel(_sum)
+_SUM = Kernel(_sum, wraps=False)
 
 
 def sum_in_kernel(factors: Factors, root: Tensor, lengths: Tensor, floor: float) -> Sums:
@@ -229,11 +230,12 @@ def sum_in_kernel(factors: Factors, root: Tensor, lengths: Tensor, floor: float)
         for group in ([down[0], *up], down, uses)
     ]
     root_scale = root.amax(1).nan_to_num(neginf=0.0)
-    roots, root_uses = (root.double() - root_scale[:, None]).exp(), root.new_zeros(root.shape)
+    roots = (root.double() - root_scale[:, None]).exp().numpy()
+    root_uses = np.zeros(root.shape, np.float32)
 
     def run(sentence: int, length: int) -> tuple[float, float]:
         own = [_Factors(*(x[sentence] for x in group)) for group in arrays]
-        ends = roots[sentence].numpy(), root_uses[sentence].numpy()
+        ends = roots[sentence], root_uses[sentence]
         sums = _SUM(math.inf, *own, *ends, _room(length, phrases, size), length, size, floor)
         return sums[0], sums[1]
 
@@ -244,7 +246,7 @@ def sum_in_kernel(factors: Factors, root: Tensor, lengths: Tensor, floor: float)
         sums = list(map(run, range(batch), lengths.tolist()))
     totals, all_outside = root.new_tensor(sums).unbind(1)
     outside = Factors(*(x[..., :phrases] for x in uses))
-    return Sums(totals + root_scale, outside, root_uses, all_outside)
+    return Sums(totals + root_scale, outside, torch.from_numpy(root_uses), all_outside)
 
 
 def _room(length: int, phrases: int, size: int) -> _Room:
@@ -252,8 +254,6 @@ def _room(length: int, phrases: int, size: int) -> _Room:
     cells, square, parts = length * (length + 1), phrases * size, length * size
     pairs = (length - 1) * (length - 2) // 2 * square
     singles = [cells * size, cells * size, pairs, length * square, square, parts, parts]
-    doubles = [length, cells, cells, cells]
-    return _Room(
-        *(x.numpy() for x in torch.zeros(sum(singles), dtype=torch.float32).split(singles)),
-        *(x.numpy() for x in torch.zeros(sum(doubles), dtype=torch.float64).split(doubles)),
-    )
+    block = torch.zeros(sum(singles), dtype=torch.float32).numpy()
+    parts_of_block = (block[low:high] for low, high in pairwise(accumulate(singles, initial=0)))
+    return _Room(*parts_of_block, np.zeros(length), *np.zeros((3, cells)))

@@ -284,4 +284,4 @@ def _share_out(
             uses.items[after, right] += used
 
 
-FILL, SPREAD = Kernel(_fill), Kernel(_spread)
+FILL, SPREAD = Kernel(_fill, wraps=False), Kernel(_spread, wraps=False)
