@@ -15,56 +15,9 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.simd import SINGLE_LANES, add_singles, lanes_multiply, load, splat_singles, store
+from pcfgc.kernels.simd import SINGLE_LANES, splat_singles, store
 from pcfgc_torch.dense.chart import Factors, Sums
-
-_BLOCK = 2 * SINGLE_LANES
-
-Rows = tuple[Buffer, int, int]
-"""A matrix: a flat array, where its first row starts, and the step to the next."""
-
-
-def _add_row(
-    sums: tuple[Buffer, Buffer], factor: float, low: Buffer, high: Buffer
-) -> tuple[Buffer, Buffer]:
-    times = splat_singles(factor)
-    return (
-        add_singles(sums[0], lanes_multiply(times, low)),
-        add_singles(sums[1], lanes_multiply(times, high)),
-    )
-
-
-def _add_product(
-    out: Rows, a: Rows, a_step: int, b: Rows, rows: int, inner: int, columns: int
-) -> None:
-    """`out += a @ b`, four rows by a block at a time. A row of `a` has steps of `a_step`."""
-    target, factors, source = out[0], a[0], b[0]
-    for column in range(0, columns, _BLOCK):
-        for r0 in range(0, rows, 4):
-            # Past the end, the last row is done again, to the same result.
-            r1, r2, r3 = min(r0 + 1, rows - 1), min(r0 + 2, rows - 1), min(r0 + 3, rows - 1)
-            at, step = (out[1] + column) // SINGLE_LANES, out[2] // SINGLE_LANES
-            s0 = load(target, at + r0 * step), load(target, at + r0 * step + 1)
-            s1 = load(target, at + r1 * step), load(target, at + r1 * step + 1)
-            s2 = load(target, at + r2 * step), load(target, at + r2 * step + 1)
-            s3 = load(target, at + r3 * step), load(target, at + r3 * step + 1)
-            slot, place = (b[1] + column) // SINGLE_LANES, a[1]
-            for _ in range(inner):
-                low, high = load(source, slot), load(source, slot + 1)
-                s0 = _add_row(s0, factors[place + r0 * a[2]], low, high)
-                s1 = _add_row(s1, factors[place + r1 * a[2]], low, high)
-                s2 = _add_row(s2, factors[place + r2 * a[2]], low, high)
-                s3 = _add_row(s3, factors[place + r3 * a[2]], low, high)
-                slot, place = slot + b[2] // SINGLE_LANES, place + a_step
-            for row, sums in ((r0, s0), (r1, s1), (r2, s2), (r3, s3)):
-                store(target, at + row * step, sums[0])
-                store(target, at + row * step + 1, sums[1])
-
-
-def _copy_times(target: Buffer, to: int, source: Buffer, at: int, factor: float, size: int) -> None:
-    for slot in range(size // SINGLE_LANES):
-        values = load(source, at // SINGLE_LANES + slot)
-        store(target, to // SINGLE_LANES + slot, lanes_multiply(values, splat_singles(factor)))
+from pcfgc_torch.dense.products import BLOCK, add_product, copy_times
 
 
 class _Factors(NamedTuple):
@@ -100,8 +53,8 @@ def _share_out(room: _Room, length: int, size: int, start: int, end: int) -> Non
     for split in range(start + 1, end):
         left, right = start * row + split, split * row + end
         room.shares[split] = share = math.exp(room.scales[left] + room.scales[right] - peak)
-        _copy_times(room.lefts, split * size, room.inside, left * size, share, size)
-        _copy_times(room.rights, split * size, room.inside, right * size, share, size)
+        copy_times(room.lefts, split * size, room.inside, left * size, share, size)
+        copy_times(room.rights, split * size, room.inside, right * size, share, size)
 
 
 def _fill(up: _Factors, room: _Room, length: int, phrases: int, size: int, floor: float) -> None:
@@ -112,7 +65,7 @@ def _fill(up: _Factors, room: _Room, length: int, phrases: int, size: int, floor
             end = start + width
             cell = (inside, start * row + end * size, 0)
             if width == 2:
-                _copy_times(inside, cell[1], up.two_words, start * size, 1.0, size)
+                copy_times(inside, cell[1], up.two_words, start * size, 1.0, size)
                 continue
             _share_out(room, length, size, start, end)
             for words, word, parts, split in (
@@ -120,20 +73,20 @@ def _fill(up: _Factors, room: _Room, length: int, phrases: int, size: int, floor
                 (up.last_word, end - 1, room.lefts, end - 1),
             ):
                 matrix = (words, word * square, size)
-                _add_product(cell, (parts, split * size, 0), 1, matrix, 1, phrases, size)
+                add_product(cell, (parts, split * size, 0), 1, matrix, 1, phrases, size)
             pairs = (room.pairs, (done + start) * square, size)
             lefts, rights = (room.lefts, (start + 2) * size, 1), (inside, cell[1] + 2 * row, row)
-            _add_product(pairs, lefts, size, rights, phrases, width - 3, size)
+            add_product(pairs, lefts, size, rights, phrases, width - 3, size)
         if width > 3:
             cells, pairs = (inside, width * size, row + size), (room.pairs, done * square, square)
-            _add_product(cells, pairs, 1, (up.no_word, 0, size), spans, square, size)
+            add_product(cells, pairs, 1, (up.no_word, 0, size), spans, square, size)
             done += spans
         for start in range(spans):
             place, top = start * (length + 2) + width, floor
             for symbol in range(place * size, place * size + phrases):
                 inside[symbol] += floor
                 top = max(top, inside[symbol])
-            _copy_times(inside, place * size, inside, place * size, 1 / top, size)
+            copy_times(inside, place * size, inside, place * size, 1 / top, size)
             room.tops[place], room.scales[place] = top, room.peaks[place] + math.log(top)
 
 
@@ -147,17 +100,17 @@ def _spread(
         spans = length - width + 1
         for start in range(spans):
             place = start * (length + 2) + width
-            _copy_times(outside, place * size, outside, place * size, 1 / room.tops[place], size)
+            copy_times(outside, place * size, outside, place * size, 1 / room.tops[place], size)
             if width == 2:
-                _copy_times(uses.two_words, start * size, outside, place * size, 1.0, size)
+                copy_times(uses.two_words, start * size, outside, place * size, 1.0, size)
         if width > 3:
             done -= spans
             for slot in range(spans * square // SINGLE_LANES):
                 store(room.to_pairs, slot, splat_singles(0.0))
             cells, rules = (outside, width * size, row + size), (down.no_word, 0, square)
-            _add_product((room.to_pairs, 0, square), cells, 1, rules, spans, phrases, square)
+            add_product((room.to_pairs, 0, square), cells, 1, rules, spans, phrases, square)
             rules, pairs = (uses.no_word, 0, square), (room.pairs, done * square, square)
-            _add_product(rules, (outside, cells[1], 1), cells[2], pairs, phrases, spans, square)
+            add_product(rules, (outside, cells[1], 1), cells[2], pairs, phrases, spans, square)
         for start in range(spans if width > 2 else 0):
             _share_out(room, length, size, start, start + width)
             _spread_span(down, uses, room, row, phrases, size, start, start + width)
@@ -173,10 +126,10 @@ def _spread_span(
         (down.last_word, uses.last_word, end - 1, room.lefts, end - 1, cell - size),
     ):
         matrix, sibling = (word_uses, word * square, size), (parts, split * size, 0)
-        _add_product(matrix, (outside, cell, 1), 0, sibling, phrases, 1, size)
-        _copy_times(room.flipped, 0, outside, cell, room.shares[split], size)
+        add_product(matrix, (outside, cell, 1), 0, sibling, phrases, 1, size)
+        copy_times(room.flipped, 0, outside, cell, room.shares[split], size)
         matrix = (words, word * square, size)
-        _add_product((outside, part, 0), (room.flipped, 0, 0), 1, matrix, 1, phrases, size)
+        add_product((outside, part, 0), (room.flipped, 0, 0), 1, matrix, 1, phrases, size)
     if end - start > 3:
         for left in range(phrases):
             for right in range(phrases):
@@ -191,7 +144,7 @@ def _spread_span(
             ),
         ):
             rows = (siblings, (start + 2) * size, size)
-            _add_product(parts, rows, 1, to_pairs, end - start - 3, phrases, size)
+            add_product(parts, rows, 1, to_pairs, end - start - 3, phrases, size)
 
 
 def _sum(
@@ -219,7 +172,7 @@ _SUM = Kernel(_sum, wraps=False)
 
 def sum_in_kernel(factors: Factors, root: Tensor, lengths: Tensor, floor: float) -> Sums:
     batch, phrases = root.shape
-    size = -(-phrases // _BLOCK) * _BLOCK
+    size = -(-phrases // BLOCK) * BLOCK
     more, rules = size - phrases, factors.no_word
     rules = pad(rules[:1] if rules.stride(0) == 0 else rules, (0, more))
     down = [*(pad(x, (0, more)) for x in factors[:3]), rules]
@@ -255,5 +208,6 @@ def _room(length: int, phrases: int, size: int) -> _Room:
     pairs = (length - 1) * (length - 2) // 2 * square
     singles = [cells * size, cells * size, pairs, length * square, square, parts, parts]
     block = torch.zeros(sum(singles), dtype=torch.float32).numpy()
-    parts_of_block = (block[low:high] for low, high in pairwise(accumulate(singles, initial=0)))
-    return _Room(*parts_of_block, np.zeros(length), *np.zeros((3, cells)))
+    arrays: list[Buffer] = [block[a:b] for a, b in pairwise(accumulate(singles, initial=0))]
+    arrays += [np.zeros(length), *np.zeros((3, cells))]
+    return _Room(*arrays)
