@@ -45,7 +45,11 @@ class Latent(_Compiled):
         metadata={"help": "How often to split the states in two."},
     )
     heads: str = field(default="auto", metadata={"help": _HEADS})
-    prune: float = field(default=1e-4, validator=_PROBABILITY, metadata={"help": _PRUNE})
+    prune: float | None = field(
+        default=None,
+        validator=validators.optional(_PROBABILITY),
+        metadata={"help": f"{_PRUNE} None is 1e-4, or 1e-5 for a product."},
+    )
 
     def induce(self, trees: Sequence["Tree"], training: Training) -> Grammar:
         from pcfgc_models.latent.training import train

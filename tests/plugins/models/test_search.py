@@ -77,6 +77,10 @@ def test_a_stored_model_answers_as_it_did_and_says_that_it_prunes(model, run, tm
         assert [p["tree"] for p in record["parses"]] == [str(p.tree) for p in result.k_best(3)]
 
 
+def test_raw_text_is_split_as_the_treebank_was(model):
+    assert pcfgc.Parser(model).parse("the fork fell.").tokens == ["the", "fork", "fell", "."]
+
+
 def test_damaged_data_is_refused_before_any_kernel_reads_it(model):
     for name, array in model.model.arrays.items():
         wrong = [array[:0], array.reshape(-1)[:-1], -array - 1, np.full(array.shape, np.nan)]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pcfgc_models import Latent
 
 _PRUNING_CYCLE = 2  # this cycle's grammar prunes between the X-bar grammar and the last
+_PRUNE_ONE, _PRUNE_PRODUCT = 1e-4, 1e-5  # a product is chosen for accuracy, not for speed
 
 
 def train(model: "Latent", trees: Sequence[Tree], training: Training) -> Grammar:
@@ -27,6 +28,8 @@ def train(model: "Latent", trees: Sequence[Tree], training: Training) -> Grammar
     heads = HeadRules.choose(model.heads, trees)
     treebank = binarize(trees, lambda parent, children: 0, training.function_tags)
     trainer, stop = SplitMerge(treebank), threading.Event()
+    usual = _PRUNE_ONE if model.grammars == 1 else _PRUNE_PRODUCT
+    prune = usual if model.prune is None else model.prune
     histories: list[list[Refinement]] = [[] for _ in range(model.grammars)]
 
     def so_far() -> Grammar:
@@ -35,7 +38,7 @@ def train(model: "Latent", trees: Sequence[Tree], training: Training) -> Grammar
         last = [own[cycles - 1] for own in histories if len(own) >= cycles > 0] or [trainer.unsplit]
         between = histories[0][_PRUNING_CYCLE - 1 : min(_PRUNING_CYCLE, cycles - 1)]
         arrays = stored_arrays(between, last)
-        return with_model(treebank.grammar, model.name, model.prune, heads.text, arrays)
+        return with_model(treebank.grammar, model.name, prune, heads.text, arrays)
 
     def run(number: int) -> None:
         random, latent = np.random.default_rng([training.seed, number]), trainer.unsplit
