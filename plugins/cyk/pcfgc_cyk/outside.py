@@ -45,6 +45,7 @@ class Outside(NamedTuple):
     right_scores: Buffer
     dense: Buffer  # the current column, by symbol; those that are not live hold anything
     joins: Buffer
+    rules: Buffer
     peaks: Buffer  # by lane: the greatest outside weight so far
     uses: Numbers  # for each rule, its expected uses over its weight
     counts_uses: bool
@@ -56,6 +57,7 @@ class Listing(NamedTuple):
     """An item is listed if it spans an arc, or its group's expected count is above `floor`."""
 
     groups: Buffer  # by symbol, or -1; empty if nothing is to be listed
+    shared: int  # from this symbol on, none shares its group
     floor: float
     sums: Buffer  # a vector for each group, after one for -1
     items: Buffer
@@ -93,7 +95,7 @@ def _outside(
             store(outside.hooks, slot, splat(0.0))
         store(outside.peaks, 0, peaks)
         if len(listing.groups):
-            size = _list(columns, outside.dense, listing, first, last, low, end, over_arcs, size)
+            size = _list(columns, outside.dense, listing, row, last, low, end, over_arcs, size)
     return size
 
 
@@ -101,7 +103,7 @@ def _unhang(
     tables: Tables, weights: Numbers, columns: Columns, outside: Outside, row: int, base: int
 ) -> None:
     """Each live symbol of a column starts with what it gets as a left child."""
-    dense, uses = outside.dense, outside.uses.pair
+    dense, uses, size = outside.dense, outside.uses.pair, 0
     for slot in range(columns.ranks[row], columns.ranks[row + tables.symbol_words]):
         left, total = columns.owners[slot], splat(0.0)
         for rule in range(tables.wide_first[left], tables.wide_first[left + 1]):
@@ -114,13 +116,17 @@ def _unhang(
         first, last = tables.hook_first[tag], tables.hook_first[tag + 1]
         if rank_of(columns, row, first) < rank_of(columns, row, last):
             for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
-                left = tables.pair_left[rule]
-                above = load(outside.hooks, rank_of(columns, row, tables.pair_hook[rule]) - base)
-                passed = lanes_multiply(above, splat(weights.pair[rule]))
-                store(dense, left, lanes_add(load(dense, left), passed))
-                if outside.counts_uses and is_live(columns, row, left):
-                    inside = load(columns.vectors, rank_of(columns, row, left))
-                    uses[rule] += lanes_sum(lanes_multiply(above, inside))
+                outside.rules[size] = rule
+                size += is_live(columns, row, tables.pair_left[rule])
+    for index in range(size):
+        rule = outside.rules[index]
+        left = tables.pair_left[rule]
+        above = load(outside.hooks, rank_of(columns, row, tables.pair_hook[rule]) - base)
+        passed = lanes_multiply(above, splat(weights.pair[rule]))
+        store(dense, left, lanes_add(load(dense, left), passed))
+        if outside.counts_uses:
+            inside = load(columns.vectors, rank_of(columns, row, left))
+            uses[rule] += lanes_sum(lanes_multiply(above, inside))
 
 
 def _uncomplete(columns: Columns, outside: Outside, size: int, base: int) -> None:
@@ -167,19 +173,24 @@ def _unfinish(
 
 def _list(
     columns: Columns, dense: Buffer, listing: Listing,
-    first: int, last: int, low: int, end: int, over_arcs: int, size: int,
+    row: int, last: int, low: int, end: int, over_arcs: int, size: int,
 ) -> int:  # fmt: skip
-    """Append the items of one column's symbols, in these slots. Returns the new size."""
+    """Append the items of a column's symbols, which end at slot `last`. Returns the new size."""
     groups, sums, owners, zero = listing.groups, listing.sums, columns.owners, splat(0.0)
-    for slot in range(first, last):
+    first, shared = columns.ranks[row], rank_of(columns, row, listing.shared)
+    for slot in range(first, shared):
         store(sums, groups[owners[slot]] + 1, zero)
-    for slot in range(first, last):
+    for slot in range(first, shared):
         group = groups[owners[slot]] + 1
         count = lanes_multiply(load(columns.vectors, slot), load(dense, owners[slot]))
         store(sums, group, lanes_add(load(sums, group), count))
     for slot in range(first, last):
         symbol = owners[slot]
-        lanes = lanes_above(load(sums, groups[symbol] + 1), splat(listing.floor)) | over_arcs
+        if slot < shared:
+            count = load(sums, groups[symbol] + 1)
+        else:
+            count = lanes_multiply(load(columns.vectors, slot), load(dense, symbol))
+        lanes = lanes_above(count, splat(listing.floor)) | over_arcs
         if not lanes or groups[symbol] < 0:
             continue
         lanes &= lanes_above(load(columns.vectors, slot), zero)

@@ -14,6 +14,7 @@ import numpy as np
 from pcfgc.arrays import Floats, Ints
 from pcfgc.kernels.simd import LANES, empty_vectors
 from pcfgc.plugin import LimitError, Marginals
+from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.inside import SAFE, SUM, TOO_LARGE, TOO_SMALL
 from pcfgc_cyk.layout import Arcs, Numbers, column_of
 from pcfgc_cyk.outside import END, FILL_OUTSIDE, START, Listing, Outside
@@ -37,6 +38,30 @@ class Scaled(NamedTuple):
     @property
     def total(self) -> float:
         return math.log(self.weight) - float(self.lift[-1]) if self.weight else -math.inf
+
+
+class _Buffers(NamedTuple):
+    """For the outside pass. A workspace keeps them, as fresh pages are slow to touch."""
+
+    hooks: Floats
+    dense: Floats
+    joins: Ints
+    rules: Ints
+    items: Ints
+    weights: Floats
+
+    @classmethod
+    def of(cls, engine: Engine, slots: int) -> "_Buffers":
+        hooks, rows = empty_vectors(slots), slots * LANES
+        hooks[:] = 0
+        return cls(
+            hooks,
+            empty_vectors(engine.view.size),
+            np.empty((engine.tables.inner + 1, 3), np.int64),
+            np.empty(len(engine.ids.pair) + 1, np.int64),
+            np.empty((rows, 3), np.int64),
+            np.empty((rows, 2)),
+        )
 
 
 def plain_total(space: Workspace, arcs: Arcs, threads: int, memory_limit: int) -> float | None:
@@ -124,17 +149,21 @@ def _run_outside(
     firsts = [columns.ranks[column_of(length, b, b * LANES + 1) * tables.words] for b in blocks]
     most = int(np.diff([*firsts[::-1], slots]).max())
     uses = Numbers(*(np.zeros(len(ids) * counts_uses) for ids in engine.ids))
-    hooks, dense = space.take_outside(most + 1), empty_vectors(engine.view.size)
-    joins = np.empty((tables.inner + 1, 3), np.int64)
-    arrays = hooks, np.zeros(rights), dense, joins, np.zeros(LANES), uses
-    outside = Outside(*arrays, counts_uses, engine.view.start, 1 / scaled.weight)
-    rows = most * LANES * bool(len(groups))
+    buffers, space.outside = space.outside, None  # out while in use, as a scratch is
+    if buffers is None or len(buffers.hooks) < most * LANES:
+        buffers = _Buffers.of(engine, most)
+    arrays = buffers.hooks, np.zeros(rights), buffers.dense, buffers.joins, buffers.rules
+    outside = Outside(
+        *arrays, np.zeros(LANES), uses, counts_uses, engine.view.start, 1 / scaled.weight
+    )
+    shares = (np.bincount(groups + 1)[groups + 1] > 1) & (groups >= 0)
     listing = Listing(
         groups,
+        int(np.flatnonzero(shares).max(initial=-1)) + 1,
         floor * (1 - 1e-9) if floor else -1.0,
         empty_vectors(int(groups.max(initial=0)) + 2),
-        np.empty((rows, 3), np.int64),
-        np.empty((rows, 2)),
+        buffers.items,
+        buffers.weights,
     )
     steps, items, weights = fill_steps(engine, length) * LANES, [], []
     for block in blocks:
@@ -143,7 +172,7 @@ def _run_outside(
         room = _require_room(room - size * _BYTES_AN_ITEM, memory_limit)
         items.append(listing.items[:size].copy())
         weights.append(listing.weights[:size].copy())
-    space.outside = hooks
+    space.outside = buffers
     return outside, np.concatenate(items), np.concatenate(weights)
 
 

@@ -5,10 +5,10 @@ import functools
 import operator
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
-from pcfgc.arrays import Floats
 from pcfgc.kernels.simd import LANES, RUN, SINGLE_LANES, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
@@ -101,7 +101,8 @@ class Workspace:
         self._views = {LANES: self._arrays, SINGLE_LANES: singles}
         self.columns = self.columns_for(0, LANES)
         self._scratches: dict[tuple[float, int], list[Scratch]] = {}
-        self.outside = np.zeros(0)
+        self.outside: Any = None
+        """What the outside pass keeps between sentences."""
         self.used = (0, 0)
         """The slots and right children that the last fill, on one thread, took."""
 
@@ -170,14 +171,6 @@ class Workspace:
 
     def put_back(self, zero: float, lanes: int, scratches: list[Scratch]) -> None:
         self._scratches[zero, lanes] += scratches
-
-    def take_outside(self, slots: int) -> Floats:
-        """Vectors of zeros. Whoever leaves them so may put them back as `outside`."""
-        vectors, self.outside = self.outside, np.zeros(0)
-        if len(vectors) < slots * LANES:
-            vectors = empty_vectors(slots)
-            vectors[:] = 0
-        return vectors
 
     def longest_slots(self, block: int) -> tuple[int, int]:
         """The bounds of the symbols from a block's starts to the end of the sentence."""
