@@ -30,7 +30,8 @@ class ChartPrefixes:
 
     def read(self, space: Workspace, tape: Tape) -> tuple[Workspace, int]:
         """As `Workspace.read`, but the workspace need not hold a sentence that has a parse."""
-        if len(tape.logprobs) < _SHORTEST or not self._engine.plain:
+        is_small = len(self._binary.pairs) * _PROBE_TOKENS < _DENSE_ITEMS
+        if is_small or len(tape.logprobs) < _SHORTEST or not self._engine.plain:
             return space.read(tape)
         space, read = space.read(tape._replace(logprobs=tape.logprobs[:_PROBE_TOKENS]))
         if read == _PROBE_TOKENS and space.items > _DENSE_ITEMS and self._read_by_chart(tape):
