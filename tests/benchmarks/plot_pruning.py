@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import pcfgc
+from pcfgc.plugin import Kind
 from tests.benchmarks.__main__ import least_seconds
 from tests.benchmarks.harness import DATA
 from tests.benchmarks.rows_backends import WSJ, WSJ_SENTENCES, best_trees, read_sentences
@@ -15,7 +16,7 @@ def curve(grammar, sentences):
     """For each threshold: the speed over exact CYK's, and the percentage of exact scores."""
     exact = best_trees(pcfgc.Parser(grammar, "cyk"), sentences)
     right, baseline = np.array([parse.logprob for parse in exact()]), least_seconds(exact)
-    for threshold in (6, 7.5, 8.5, 10):
+    for threshold in (6, 7, 7.5, 8, 10):
         run = best_trees(pcfgc.Parser(grammar, "pruned-cyk", threshold=threshold), sentences)
         share = np.mean(right - [parse.logprob for parse in run()] < 1e-6)
         yield threshold, baseline / least_seconds(run), 100 * share
@@ -23,12 +24,18 @@ def curve(grammar, sentences):
 
 def main():
     wsj, newspaper = pcfgc.load(WSJ), read_sentences(WSJ_SENTENCES)
-    gum = pcfgc.induce(DATA / "gum" / "train.mrg")
+    gum, texts = pcfgc.induce(DATA / "gum/train.mrg"), read_sentences(DATA / "gum/dev.txt")
+    known = wsj.names(Kind.WORD)
+    tuning = [
+        [word if word in known else "UNK-INITC" if word[0].isupper() else "UNK-LC" for word in line]
+        for line in texts
+    ]
     figure, axes = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
     for name, grammar, sentences in [
+        ("wsj on GUM's sentences, for tuning", wsj, tuning),
         ("wsj", wsj, newspaper),
         ("wsj, 40 words or more", wsj, [line for line in newspaper if len(line) >= 40]),
-        ("induced from GUM", gum, read_sentences(DATA / "gum" / "dev.txt")),
+        ("induced from GUM", gum, texts),
     ]:
         points = list(curve(grammar, sentences))
         for threshold, speed, share in points:

@@ -53,7 +53,7 @@ def main(name, folder):
         (file := folder / "in.txt").write_text("".join(" ".join(s) + "\n" for s in sentences))
         job = best_trees(parser, sentences)
         peer = c_cky(grammar, file, [best.logprob for best in job()], folder)
-        report("best trees", processor_seconds(job), "C CKY", peer.seconds)
+        report("best trees", processor_seconds(job, runs=15), "C CKY", peer.seconds)
 
 
 def processor_seconds(job, runs=3):
