@@ -55,6 +55,7 @@ def test_every_layout_gives_the_same_grammar(arrow, quote):
         "S N V 1.0\nN owls 0.7\nN bats 0.3\nV fly 1.0",
         "1. S -> N V [1]\n2. N -> owls [.7]\n3. N -> bats\n4. V -> fly",
         "%start S\nV -> fly\nN -> owls [0.7] | bats  # the rest\nS -> N V",
+        "S -> N V p=1\nN -> owls p=0.7\nN -> bats p=0.3\nV -> fly p=1",
         "S: N V 1.0\nN: owls 0.7\nN: bats 0.3\nV: fly 1.0",
         "S -> N V | 1.0\nN -> owls | 0.7\nN -> bats | 0.3\nV -> fly | 1.0",
     ],
@@ -76,6 +77,9 @@ def test_other_spellings(text):
         ("<s> -> <n> fly [1.0]\n<n> -> owls [0.7] | bats [0.3]", "owls fly", 0.7),
         ("D -> 0\nD -> 1", "1", 0.5),
         ("S -> 0 S 1\nS -> 1 0", "0 1 0 1", 0.25),
+        ("S -> 0 S 1 | 0 1", "0011", 0.25),
+        ("S -> 0 S 1\nS -> 0 1", "0011", 0.25),
+        ("S -> if C then S | (S) | halt\nC -> true", "(halt)", 1 / 9),
         ("S -> CD P 1.0\nCD -> 3.5 0.5\nCD -> 7 0.5\nP -> | 0.5\nP -> : 0.5", "3.5 |", 0.25),
         (
             "S -> A S|<B> 1.0\nS|<B> -> # A 1.0\n# -> # 1.0\nA -> 'n' 0.5\nA -> rock 0.5",
@@ -112,6 +116,15 @@ def test_every_line_must_fit(text, lines):
         ("S -> A 2\nA -> x 1\nA -> y 3", "numbers are read as weights"),
         ("S -> N\nN -> owls, bats", "word, but could be part of a list"),
         ("S -> N [1.0]\nN -> owls (0.7)\nN -> bats [0.3]", "word, but could be a weight"),
+        ("S -> N\nN -> owls (70%)\nN -> bats (30%)", "word, but could be a weight"),
+        ("S -> N\nN -> {owls, bats}", "word, but could be part of a list"),
+        ("S -> a ∣ b", "word, but could be a bar"),
+        ("S -> N V (N)\nN -> owls\nV -> eat", "in (N) are read as words, but could mark an option"),
+        (
+            "S -> Adj* N\nN -> owls\nAdj -> old",
+            "in Adj* are read as words, but could mark a repeat",
+        ),
+        ("S -> Det N\nN -> owls\nDet -> the / some", "could make a list"),
         ("S -> N\nN -> owls 70%\nN -> bats 30%", "word, but could be a weight"),
         (
             "1 S -> N V\n2 N -> owls\n3 N -> bats\n4 V -> fly",

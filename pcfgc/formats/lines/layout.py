@@ -131,6 +131,9 @@ def _are_words(bodies: list[str], tails: list[tuple[str, str]]) -> bool:
     if not all(len(names) > 1 and is_number(names[-1]) for names in alternatives):
         return True
     inner = {name for names in alternatives for name in names[:-1]}
+    numbers = set(filter(is_number, inner))
+    if numbers and numbers.union(names[-1] for names in alternatives) <= set("012"):
+        return True  # a small alphabet
     return all(len(n) == 1 for _, n in tails) and any(n == "0" or n in inner for _, n in tails)
 
 

@@ -13,8 +13,9 @@ from pcfgc.formats.lines.splitting import BareRule, Splitter, content_lines
 from pcfgc.formats.lines.textbook import EMPTY_SIGNS, Notation, is_empty
 from pcfgc.plugin import Grammar, GrammarBuilder, Kind, Place, Reading, Source
 
-_MAYBE_EMPTY = {"#", "@", "$", "^", "~", "&", "e", "€", "∈", "empty", "null", "nil"}
-_MAYBE_WEIGHT = re.compile(r"[\[({<]?(?:p=)?[0-9]*[.,][0-9]+[\])}>]|[0-9.]+%")
+_MAYBE_EMPTY = {"#", "@", "$", "^", "~", "&", "e", "€", "∈", "∅", "empty", "null", "nil"}
+_MAYBE_WEIGHT = re.compile(r"[\[({<]?(?:p=)?[0-9]*[.,][0-9]+[\])}>]|[\[({<]?[0-9.]+%[\])}>]?")
+_OTHER_BARS = {"∣", "｜", "¦", "│"}
 _FEW_WORDS = 200
 
 
@@ -44,6 +45,8 @@ class LineReader:
             for token, place in islice(found, int(has_words and notation.is_spaced())):
                 message = f"{token} is read as {' '.join(cuts[token])}, but could be one word"
                 self._doubt(message, place, "--from rules keeps it whole")
+        for (meant, hint), (text, place) in notation.shorthands().items():
+            self._doubt(f"the signs in {text} are read as words, but could {meant}", place, hint)
         for rule in self.rules:
             rule.right[:] = [name for token in rule.right for name in cuts.get(token, [token])]
         if notation.are_letters():
@@ -119,8 +122,10 @@ class LineReader:
             return "a count", "give every rule one"
         if re.match(r"(?:#|//)\w", name) and len(rule.right) > 1:
             return "a comment", "put a space after the sign that begins one"
-        if re.fullmatch(r"[^\W\d]+[,/;]|[^\W\d]+(?:[,/][^\W\d]+)+", name):
+        if re.fullmatch(r"\{?[^\W\d]+[,/;]|[^\W\d]+(?:[,/][^\W\d]+)+", name):
             return "part of a list", "put | between alternatives"
+        if name in _OTHER_BARS and len(rule.right) > 1:
+            return "a bar", "put | between alternatives"
         if re.fullmatch(r"[“‘].+[”’]", name) or is_kept:
             return "a word in quotes", "put all words in straight quotes, or none"
         if re.fullmatch("<.+>", name) and re.fullmatch("<.+>", rule.left):

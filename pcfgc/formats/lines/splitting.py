@@ -20,6 +20,7 @@ from pcfgc.plugin import GrammarBuilder, Place
 
 _NUMBERING = re.compile(r"\s*\(?([0-9]+)[.)]\s+")
 _ITEM = re.compile(rf"{QUOTED.pattern}|\S+")
+_WEIGHT_NAMES = {"p", "P", "w", "prob", "probability", "weight", "count"}
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)")
 
 
@@ -83,6 +84,15 @@ class Splitter:
                 self.rules.append(BareRule(left, right, self._log(own or weight, place), place))
             if builder.diagnostics and enough_errors(builder):
                 break
+        if layout.weights == "=":
+            self._drop_name_of_weight()
+
+    def _drop_name_of_weight(self) -> None:
+        """Where every rule ends as in `p=0.7`, the `p` belongs to the weight."""
+        lasts = {" ".join(rule.right[-1:]) for rule in self.rules}
+        if len(self.rules) > 1 and len(lasts) == 1 and lasts <= _WEIGHT_NAMES - self._lefts:
+            for rule in self.rules:
+                rule.right.pop()
 
     def _heads(self, lines: list[Line]) -> Iterator[tuple[str | None, str, str, Place]]:
         """Each line's leading weight, left side and body. A bar carries a rule over lines."""

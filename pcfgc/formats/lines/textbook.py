@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from pcfgc.formats.lines.layout import QUOTED
 from pcfgc.formats.lines.splitting import BareRule
+from pcfgc.plugin import Place
 
 EMPTY_SIGNS = {"ε", "ϵ", "ɛ", "λ", "Λ"}
 _EMPTY_NAMES = {"eps", "epsilon", "lambda", "\\epsilon", "\\varepsilon", "\\lambda", '""', "''"}
@@ -54,6 +55,25 @@ class Notation:
 
     def is_spaced(self) -> bool:
         return any(re.search(r"\w \w", " ".join(rule.right)) for rule in self._rules)
+
+    def shorthands(self) -> dict[tuple[str, str], tuple[str, Place]]:
+        """In a grammar of words, the first use of each: by what it could do, and a hint."""
+        words = {word for token in self._tokens for word in re.findall(r"\b[a-z]{3,}", token)}
+        if len(words - self._lefts) < 2:
+            return {}
+        names, word = rf"(?:{self._names()})", rf"(?!(?:{self._names()})\b)[^\W\d]+"
+        quote = "quote the words, as in the DSL, and write"
+        kinds = {
+            ("mark an option", f"{quote} X?"): rf"(?<!\S)(?!^\S+$)\({names}\)(?!\S)",
+            ("mark a repeat", f"{quote} X* or X+"): rf"(?<!\S){names}[*+](?!\S)",
+            ("make a list", "put | between alternatives"): rf"^\{{?{word}(?: ?[,/] ?{word})+\}}?$",
+        }
+        return {
+            kind: (found[0], rule.place)
+            for rule in reversed(self._rules)
+            for kind, pattern in kinds.items()
+            if (found := re.search(pattern, " ".join(rule.right)))
+        }
 
     def _names(self) -> str:
         return "|".join(map(re.escape, sorted(self._lefts, key=len, reverse=True)))
