@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -14,6 +15,7 @@ from pcfgc.authoring.diagrams import Diagrams, log_plus
 from pcfgc.extension.registry import Plugins
 from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.properties import Property
+from pcfgc.parsing.result import Result
 from pcfgc.pipeline import supply
 from pcfgc.support.bulk import collector_paused
 from pcfgc.support.diagnostics import PcfgcError, Span
@@ -45,6 +47,8 @@ class Comparison:
     timed_out: bool = False
     assumptions: tuple[str, ...] = ()
     """What `searched` takes on trust about classes, and about patterns such as look-aheads."""
+    text: str | None = None
+    """The sentence, written so that it shows the difference."""
 
     def __bool__(self) -> bool:
         return self.tokens is not None or bool(self.unmet)
@@ -61,6 +65,7 @@ class Comparison:
         return {
             "tokens": self.tokens,
             "searched": self.searched,
+            "text": self.text,
             "accepted": accepted or None,
             **({"logprobs": logprobs or None} if self.weighted else {}),
             "unmet": [unmet.property for unmet in self.unmet],
@@ -111,18 +116,33 @@ def compare(
                 if gap > allowed:
                     found = evolve(found, searched=min(found.searched, length - 1))
                     tokens = [alphabet.letters[letter] for letter in letters]
-                    one, two = (_logprob(reader, tokens, weighted) for reader in readers)
+                    text, (one, two) = _weighed(readers, tokens, weighted)
                     if one != two and abs(one - two) > allowed:
-                        found = evolve(found, tokens=tokens, logprobs=(one, two))
+                        found = evolve(found, tokens=tokens, text=text, logprobs=(one, two))
                         break
             found = evolve(found, timed_out=False)
     searched = min(found.searched, budget.searched)
     return evolve(found, searched=searched, assumptions=tuple(alphabet.assumptions))
 
 
-def _logprob(reader: Reader, tokens: list[str], weighted: bool) -> float:
-    results = (result for _, result in reader.parses(tokens) if result.k_best(1))
-    return max((result.inside if weighted else 0.0 for result in results), default=-math.inf)
+def _weighed(readers: list[Reader], tokens: list[str], weighted: bool) -> tuple[str, list[float]]:
+    """A text with these tokens, and its log weight in each grammar.
+
+    A grammar that lacks the tokens may still accept the other's text, by cutting it elsewhere.
+    """
+
+    def weigh(result: Result) -> float:
+        return (result.inside if weighted else 0.0) if result.k_best(1) else -math.inf
+
+    accepted = [
+        {text: log for text, result in reader.parses(tokens) if (log := weigh(result)) > -math.inf}
+        for reader in readers
+    ]
+    text = next(chain(*accepted), " ".join(tokens))
+    for reader, own in zip(readers, accepted, strict=True):
+        if not own and all(other.stand_ins.keys().isdisjoint(tokens) for other in readers):
+            own[text] = weigh(reader.parser.parse(text))
+    return text, [max(own.values(), default=-math.inf) for own in accepted]
 
 
 def _unmet(grammar: Grammar, required: Iterable[Property]) -> Iterator[Unmet]:

@@ -21,6 +21,8 @@ from pcfgc.support.diagnostics import Diagnostic, PcfgcError
 from pcfgc.trees.brackets import read_trees
 from pcfgc.trees.tree import Tree
 
+_TREE_HINT = "as in (S (NP we) woke); a bracket that is a word is written -LRB- or -RRB-"
+_GROUP = re.compile(r"(?:[)?*+]|~[0-9.]+)$")
 _BRACKETS_AND_NAMES = re.compile(r"[()]|[^\s()]+")
 
 
@@ -79,7 +81,7 @@ def _failure(grammar: Grammar, example: Example, result: Result) -> Iterator[Fai
     try:
         (expected,) = read_trees(example.tree) if example.tree is not None else [None]
     except (PcfgcError, ValueError):
-        message, hint = "the expected tree is not one tree in brackets", "as in (S (NP we) woke)"
+        message, hint = "the expected tree is not one tree in brackets", _TREE_HINT
         yield Failure(_error(grammar, example, "bad-example", message, hint), None, found)
         return
     if example.accept and found is None:
@@ -107,6 +109,10 @@ def _error(
 
 def _unused(source: Grammar, used: set[int]) -> Iterator[Diagnostic]:
     """The instances of a rule with parameters, and the rules of a repetition, share a place."""
+
+    def is_group(symbol: int) -> bool:
+        return source.symbols[symbol].hidden and bool(_GROUP.search(source.symbols[symbol].name))
+
     is_used = marked([rule for rule in used if rule < len(source)], len(source))
     places = source.written.rule_places
     by_place = defaultdict(list)
@@ -114,12 +120,9 @@ def _unused(source: Grammar, used: set[int]) -> Iterator[Diagnostic]:
         by_place[tuple(places[rule].tolist())].append(rule)
     in_use = set(source.lhs[is_used].tolist())
     for _, rules in sorted(by_place.items()):
-        lhs = int(source.lhs[rules[0]])
         # A group or a repetition that is never reached is reported with the rule that holds it.
-        is_group = source.symbols[lhs].hidden and source.symbols[lhs].name[-1] in ")?*+"
-        is_inside_unused = is_group and lhs not in in_use
-        if not is_used[rules].any() and not is_inside_unused:
-            message = f"no example uses {source.show(rules[0])}"
-            yield Diagnostic(
-                "warning", "untested-rule", message, source.written.rule_span(rules[0])
-            )
+        reached = [r for r in rules if not is_group(lhs := int(source.lhs[r])) or lhs in in_use]
+        if reached and not is_used[rules].any():
+            message = f"no example uses {source.show(reached[0])}"
+            span = source.written.rule_span(reached[0])
+            yield Diagnostic("warning", "untested-rule", message, span)

@@ -130,7 +130,7 @@ def comparison_text(found: "Comparison", first: str, second: str) -> str:
         same = f"no difference in {aspects} up to {counted(found.searched, 'token')}"
         same = same if found.searched >= 0 else "no length was searched to its end"
         return _lines([*lines, same + _why_stopped(found.timed_out), *_assumed(found.assumptions)])
-    sentence, (one, other) = _sentence(found.tokens), found.logprobs
+    sentence, (one, other) = _sentence([found.text] if found.text else []), found.logprobs
     if -math.inf in found.logprobs:
         owner, lacker = (first, second) if one > other else (second, first)
         return _lines([*lines, f"{sentence} is in {owner}, but not in {lacker}"])

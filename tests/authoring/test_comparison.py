@@ -75,3 +75,10 @@ def test_it_finds_one_long_sentence_among_too_many_to_list():
     few = f"S -> {'L? ' * 6} T\nT -> {'L? ' * 6} U\nU -> {'L? ' * 6}\nL -> {letters}"
     found = compare(pcfgc.loads(anything), pcfgc.loads(few), 25, unweighted=True)
     assert (len(found.tokens), found.logprobs) == (19, (0, -math.inf))
+
+
+def test_a_text_that_two_lexers_cut_apart_differently_is_no_difference():
+    letters = pcfgc.loads('%tokenizer grammar\nS -> "a" "b"')
+    whole = pcfgc.loads('%tokenizer grammar\nS -> "ab"')
+    assert compare(letters, whole, 3).text == "a b"
+    assert [bool(pcfgc.Parser(g).parse("a b").best) for g in (letters, whole)] == [True, False]

@@ -79,3 +79,9 @@ def test_the_command(run, tmp_path):
     record = json.loads(done.stdout.splitlines()[0])
     assert done.exit_code == 1
     assert (record["line"], record["expected"], record["found"]) == (10, "(E 1)", "(E (Num 1))")
+
+
+def test_an_unused_counted_repeat_is_listed_once_with_its_rule():
+    grammar = pcfgc.loads('S -> "a" | "b"~2 | "c"~2..3\n%accept "a"')
+    listed = [found.message.split()[3] for found in pcfgc.run_examples(grammar).unused]
+    assert listed == ["S", "S"]
