@@ -86,7 +86,8 @@ def _failure(grammar: Grammar, example: Example, result: Result) -> Iterator[Fai
         return
     if example.accept and found is None:
         message = f'"{example.text}" should parse, but does not'
-        yield Failure(_error(grammar, example, "example-rejected", message, result.error), expected)
+        reason = (result.error or "").partition("\n")[0]  # the rest is an excerpt of the text
+        yield Failure(_error(grammar, example, "example-rejected", message, reason), expected)
     elif found is not None and not example.accept:
         message, hint = f'"{example.text}" should not parse, but does', f"its tree is {found}"
         yield Failure(_error(grammar, example, "example-accepted", message, hint), None, found)

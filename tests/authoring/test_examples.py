@@ -85,3 +85,8 @@ def test_an_unused_counted_repeat_is_listed_once_with_its_rule():
     grammar = pcfgc.loads('S -> "a" | "b"~2 | "c"~2..3\n%accept "a"')
     listed = [found.message.split()[3] for found in pcfgc.run_examples(grammar).unused]
     assert listed == ["S", "S"]
+
+
+def test_the_hint_for_raw_text_is_one_line():
+    grammar = pcfgc.loads('%tokenizer grammar\nS -> "a" "b"\n%accept "a"')
+    assert pcfgc.run_examples(grammar).diagnostics[0].hint.endswith('expected "b"')

@@ -80,6 +80,11 @@ def test_other_spellings(text):
         ("S -> 0 S 1 | 0 1", "0011", 0.25),
         ("S -> 0 S 1\nS -> 0 1", "0011", 0.25),
         ("S -> if C then S | (S) | halt\nC -> true", "(halt)", 1 / 9),
+        ("S -> N V .\nN -> owls | bats .\nV -> fly .", "owls fly", 0.5),
+        ("S -> N P .\nN -> owls .\nP -> .", "owls . . .", 1),
+        ("N -> D | DN\nD -> 0 | 1 | ... | 9", "15", 1 / 400),
+        ("N -> D | D N\nD -> [0-9] | a-z", "x", 1 / 72),
+        ("P -> ? | ... | !", "...", 1 / 3),
         ("S -> CD P 1.0\nCD -> 3.5 0.5\nCD -> 7 0.5\nP -> | 0.5\nP -> : 0.5", "3.5 |", 0.25),
         (
             "S -> A S|<B> 1.0\nS|<B> -> # A 1.0\n# -> # 1.0\nA -> 'n' 0.5\nA -> rock 0.5",
@@ -118,6 +123,7 @@ def test_every_line_must_fit(text, lines):
         ("S -> N [1.0]\nN -> owls (0.7)\nN -> bats [0.3]", "word, but could be a weight"),
         ("S -> N\nN -> owls (70%)\nN -> bats (30%)", "word, but could be a weight"),
         ("S -> N\nN -> {owls, bats}", "word, but could be part of a list"),
+        ("S -> N V PP\nN -> owls\nV -> fly", "PP is read as a word, but could be a symbol"),
         ("S -> a ∣ b", "word, but could be a bar"),
         ("S -> N V (N)\nN -> owls\nV -> eat", "in (N) are read as words, but could mark an option"),
         (
@@ -159,6 +165,7 @@ def test_check_says_how_a_file_was_read(tmp_path, run):
         ),
         ("S -> aSb [0.3] | epsilon [0.7]", "S: a S b; S:"),
         ("S>aA|b\nA>SS", "S: a A; S: b; A: S S"),
+        ("S -> aSd | de | xy", "S: a S d; S: d e; S: x y"),
         ("S: aSb | ab", "S: a S b; S: a b"),
         ("E ::= E * E | n", "E: E * E; E: n"),
     ],

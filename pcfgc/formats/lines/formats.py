@@ -76,7 +76,9 @@ class Rules(_Family):
     def _any_reader(self, source: Source) -> LineReader:
         layout = _layout_of(source) or Layout(ARROWS, NONE)
         layout = layout if self.weights == "auto" else layout._replace(weights=self.weights)
-        return LineReader(self.name, source, layout)
+        reader = LineReader(self.name, source, layout)
+        reader.fill_in_ranges()
+        return reader
 
 
 @frozen

@@ -3,20 +3,24 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from pcfgc.formats.common import set_starts, warn
 from pcfgc.formats.lines.bare_names import guess_start, namesakes
 from pcfgc.formats.lines.layout import ELISIONS, LAST, NONE, QUOTED, Layout, is_fraction, is_number
+from pcfgc.formats.lines.ranges import filled_in
 from pcfgc.formats.lines.splitting import BareRule, Splitter, content_lines
 from pcfgc.formats.lines.textbook import EMPTY_SIGNS, Notation, is_empty
 from pcfgc.plugin import Grammar, GrammarBuilder, Kind, Place, Reading, Source
 
-_MAYBE_EMPTY = {"#", "@", "$", "^", "~", "&", "e", "€", "∈", "∅", "empty", "null", "nil"}
+_MAYBE_EMPTY = {"#", "@", "$", "^", "~", "_", "&", "e", "€", "∈", "∅", "empty", "null", "nil"}
 _MAYBE_WEIGHT = re.compile(r"[\[({<]?(?:p=)?[0-9]*[.,][0-9]+[\])}>]|[\[({<]?[0-9.]+%[\])}>]?")
 _OTHER_BARS = {"∣", "｜", "¦", "│"}
 _FEW_WORDS = 200
+
+_Doubt = tuple[tuple[str, str], tuple[str, Place]]
+"""What a word could be and a hint; the word and its place."""
 
 
 class LineReader:
@@ -34,6 +38,11 @@ class LineReader:
         """The rules `TAG -> x` in which x is a word, whatever else it is."""
         self._nonterminals = {rule.left for rule in self.rules}
         self._is_lexical: set[int] = set()
+
+    def fill_in_ranges(self) -> None:
+        if len(filled := list(filled_in(self.rules))) > len(self.rules):
+            self.builder.layout += ", ranges filled in"
+        self.rules = filled
 
     def cut_as_textbook(self, notation: Notation) -> None:
         """In `S -> aSB`, a capital is a nonterminal even if it has no rules."""
@@ -91,7 +100,7 @@ class LineReader:
         weights = [round(math.exp(min(rule.weight or 0.0, 30)), 6) for rule in self.rules]
         is_formal = any(map(is_number, names)) or all(len(name) == 1 for name in names)
         is_formal = is_formal and not re.search(r"[0-9][.,][0-9]", self.builder.files[0].text)
-        if len(weights) > 3 and weights == list(range(1, len(weights) + 1)):
+        if len(weights) > 2 and weights == list(range(1, len(weights) + 1)):
             message = "the numbers 1, 2, 3 ... are read as weights, not as the numbers of rules"
             self._doubt(message, self.rules[0].place, "to number rules, write 1. 2. 3.")
         elif self.layout.weights == LAST and set(weights) <= set(range(10)) and is_formal:
@@ -102,7 +111,7 @@ class LineReader:
             names = {n for n in names & lasts if _MAYBE_WEIGHT.fullmatch(n) or is_fraction(n)}
         inner = {name for rule in self.rules if len(rule.right) > 1 for name in rule.right}
         options = Counter(rule.left for rule in self.rules)
-        doubts = {}
+        doubts = dict(self._missing_symbols(names))
         for rule in reversed(self.rules if names else []):
             for name in names.intersection(rule.right):
                 is_alone = name not in inner and options[rule.left] in range(2, 6)
@@ -110,6 +119,16 @@ class LineReader:
                     doubts[other] = (name, rule.place)
         for (meant, hint), (name, place) in doubts.items():
             self._doubt(f"{name} is read as a word, but could be {meant}", place, hint)
+
+    def _missing_symbols(self, words: set[str]) -> Iterator[_Doubt]:
+        """Names in capitals among a phrase's rules, in a grammar whose other words are not."""
+        capitals = set(filter(re.compile("[A-Z]{2,}").fullmatch, words))
+        if capitals and len(capitals) < sum(map(str.islower, words)):
+            phrases = {r.left for r in self.rules if self._nonterminals.intersection(r.right)}
+            for left, right, _, place in reversed(self.rules):
+                for name in right if left in phrases and left.isupper() else ():
+                    if name in capitals:
+                        yield ("a symbol", "give it a rule"), (name, place)
 
     def _other_reading(self, name: str, rule: BareRule, is_alone: bool) -> tuple[str, str] | None:
         is_kept = QUOTED.fullmatch(name) and not self.layout.is_quoted and name not in ELISIONS

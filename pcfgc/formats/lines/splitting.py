@@ -72,7 +72,8 @@ class Splitter:
         heads = list(self._heads(lines))
         self._lefts = {left for _, left, _, _ in heads}
         ends = {body[-1:] for _, _, body, _ in heads}
-        cut = -1 if len(heads) > 1 and ends == {";"} else None
+        has_stops = ends == {"."} and len(self._lefts) > 1 and all(h[2] != "." for h in heads)
+        cut = -1 if has_stops or (len(heads) > 1 and ends == {";"}) else None
         text = builder.files[0].text
         self._has_commas = bool(re.search(r"\b0,[0-9]", text)) and not re.search(
             r"\b0\.[0-9]", text

@@ -114,7 +114,8 @@ class Notation:
                     yield part if part != "id" else ""
 
     def _is_spelled(self, part: str, letters: set[str]) -> bool:
-        return part.islower() and part not in self._lefts and letters.issuperset(part)
+        are_letters = letters.issuperset(part) or part in "abcdefgh" or part in "uvwxyz"
+        return part.islower() and part not in self._lefts and are_letters
 
     def _signs_apart(self, token: str) -> list[str]:
         pattern = rf"(?:{self._names()})(?!\w)|\w+|{_OPERATORS}|\S"
