@@ -79,7 +79,7 @@ def test_text_is_split_as_the_treebank_is(parser):
 def test_posteriors_and_the_total_are_sums_over_its_trees(parser):
     result = parser.parse("it ran")
     parses, sums = result.k_best(5000), {}
-    assert parses[0].tree == result.best.tree and 1 < len(parses) < 5000
+    assert parses[0].tree == result.best.tree == result.mbr() and 1 < len(parses) < 5000
     for parse in parses:
         for node in set(parse.tree.constituents()):
             sums[node] = sums.get(node, 0) + math.exp(parse.logprob - result.inside)

@@ -57,14 +57,14 @@ def numbered(
         which = "held-out sentence" if training else "sentence to train on"
         raise PcfgcError(f"there is no {which} of 1 to {longest} tokens")
     skipped = given - len(training) - len(held_out)
-    counts = Counter(word for sentence in training for word in sentence)
-    known = {word for word, count in counts.most_common(_MOST_WORDS) if count >= least_count}
-    words: list[str | None] = [*sorted(known)]
-    words += [None] * any(word not in known for own in training + held_out for word in own)
     if dev is None:
         step = max(10, len(training) // _MOST_HELD_OUT)
         held_out = training[step - 1 :: step] or training
         del training[step - 1 :: step]
+    counts = Counter(word for sentence in training for word in sentence)
+    known = {word for word, count in counts.most_common(_MOST_WORDS) if count >= least_count}
+    words: list[str | None] = [*sorted(known)]
+    words += [None] * any(word not in known for own in training + held_out for word in own)
     number = {word: place for place, word in enumerate(words)}
     rows = ([[number.get(w, len(known)) for w in s] for s in own] for own in (training, held_out))
     return Corpus(words, next(rows), next(rows), skipped)

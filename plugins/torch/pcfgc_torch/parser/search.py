@@ -1,5 +1,6 @@
 """The backend of the neural model: the network's tags prune the chart, and its spans rescore it."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -54,7 +55,10 @@ class NeuralSearch(Rescoring):
         texts = [lattice.texts[start] for start in starts.tolist()]
         starts = starts.copy()
         arcs = starts, starts + 1, outputs.tags[chosen], weights[starts, chosen], texts
-        return super().chart(prepared, _Tagged(length, *arcs, posts=posts))
+        chart = super().chart(prepared, _Tagged(length, *arcs, posts=posts))
+        # For `mbr`: brackets chosen one by one are no better, and may break the grammar's rules.
+        vars(chart)["decode"] = partial(chart.forest, 1)
+        return chart
 
     def rescore(self, loaded: Any, pruned: Pruned, chart: Chart) -> Scored:
         (labels, is_repeat), lattice = loaded, chart.lattice
