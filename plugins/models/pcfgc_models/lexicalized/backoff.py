@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pcfgc.arrays import Floats, Ints
-from pcfgc.kernels import Buffer
-from pcfgc.kernels.containers import table_get
-from pcfgc_models.search.tables import numbered
+from pcfgc.kernels import Buffer, Kernel
+from pcfgc.kernels.containers import empty_table, table_default, table_get
 
 NONE = -1
 """Ends a context."""
@@ -36,11 +35,20 @@ class Estimates(NamedTuple):
 
     @classmethod
     def of(cls, keys: Ints, values: Floats) -> "Estimates":
-        return cls(numbered(keys), values, None, None, None).listing(0)
+        _NUMBER(5 * len(keys), keys, table := empty_table(len(keys)))
+        return cls(table, values, None, None, None).listing(0)
 
     def listing(self, room: int) -> "Estimates":
         events, count = np.empty((room, COLUMNS), np.int64), np.zeros(1, np.int64)
         return self._replace(events=events, gains=np.empty((room, 2)), count=count)
+
+
+def _number(keys: Buffer, table: Buffer) -> None:
+    for entry in range(len(keys)):
+        table_default(table, keys[entry], entry)
+
+
+_NUMBER = Kernel(_number)
 
 
 def estimate(events: Ints, doubts: Floats) -> tuple[Ints, Floats]:

@@ -10,22 +10,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pcfgc import Plugins
-from pcfgc.arrays import Ints, group_by, offsets_of
+from pcfgc.arrays import Ints, distinct, group_by, offsets_of
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.containers import table_get
 from pcfgc.plugin import Grammar, Lattice, LimitError, Marginals
 from pcfgc_models.search.pruned import NOTHING, Pruned
-from pcfgc_models.search.tables import numbered
 
 _BYTES_A_WAY = 200  # with what a model and the queries keep for it
 _WIDENING, _LEAST_THRESHOLD = 1e-3, 1e-20
 
 
 class _Rules(NamedTuple):
-    """The rules with the right side B C are row `table[B * width + C]`; C is last if absent."""
+    """Rules by right side: B is row `singles[B]`, and B C row `pairs[lefts[B], rights[C]]`.
 
-    width: int
-    table: Buffer
+    Row 0 is empty.
+    """
+
+    singles: Buffer
+    lefts: Buffer
+    rights: Buffer
+    pairs: Buffer
     first: Buffer
     numbers: Buffer
     parents: Buffer
@@ -67,15 +70,21 @@ class Pruner:
         self._prepared = self._backend.prepare(grammar)
         self._groups = np.where(grammar.is_terminal, -1, np.cumsum(~grammar.is_terminal) - 1)
         self._levels = grammar.analysis.unit_components[1]
-        width, rules = len(grammar.symbols) + 1, np.flatnonzero(grammar.arity > 0)
-        last = grammar.rhs[grammar.offsets[rules + 1] - 1]
-        second = np.where(grammar.arity[rules] == 2, last, width - 1)
-        sides, side = np.unique(grammar.first_child[rules] * width + second, return_inverse=True)
-        first, order = group_by(side, len(sides))
+        size, rules = len(grammar.symbols), np.flatnonzero(grammar.arity > 0)
+        left, is_pair = grammar.first_child[rules], grammar.arity[rules] == 2
+        right = np.where(is_pair, grammar.rhs[grammar.offsets[rules + 1] - 1], size)
+        sides, side = np.unique(left * (size + 1) + right, return_inverse=True)
+        first, order = group_by(rows := side + 1, len(sides) + 1)
+        singles, lefts, rights = np.zeros((3, size), np.int64)
+        singles[left[~is_pair]] = rows[~is_pair]
+        left, right = left[is_pair], right[is_pair]
+        for numbers, own in (lefts, distinct(left)), (rights, distinct(right)):
+            numbers[own] = np.arange(len(own)) + 1
+        pairs = np.zeros((lefts.max() + 1, rights.max() + 1), np.int32)
+        pairs[lefts[left], rights[right]] = rows[is_pair]
         rules = rules[order]
-        self._rules = _Rules(
-            width, numbered(sides), first, rules, grammar.lhs[rules], grammar.weights[rules]
-        )
+        columns = first, rules, grammar.lhs[rules], grammar.weights[rules]
+        self._rules = _Rules(singles, lefts, rights, pairs, *columns)
 
     def prune(self, lattice: Lattice, threshold: float, memory_limit: int) -> Pruned:
         """The ways with at least this posterior or, if they make no tree, with less."""
@@ -112,7 +121,7 @@ class Pruner:
         return pruned.keep(np.ones(len(pruned), bool))[0]
 
     def _ways(self, items: _Items, arcs: _Arcs, floor: float, limit: int) -> Ints:
-        room, width, rows = 8 * len(items.symbols), self._rules.width, len(self._rules.first)
+        room, width, rows = 16 * len(items.symbols), len(self._levels), len(self._rules.first)
         by_symbol = np.empty(width, np.int64), np.full(width, -np.inf)
         while True:
             ways = np.empty((room, 5), np.int64)
@@ -147,20 +156,21 @@ def _list_ways(
                 cell.nodes[symbols[node]], cell.outside[symbols[node]] = node, items.outside[node]
             for arc in range(arcs.first[start], arcs.first[start + 1]):
                 if arcs.ends[arc] == start + width:
-                    row = table_get(rules.table, (arcs.terminals[arc] + 1) * rules.width - 1)
+                    row = rules.singles[arcs.terminals[arc]]
                     least = floor - arcs.weights[arc]
                     count = _apply(rules, cell, row, least, (NOTHING, NOTHING, arc), ways, count)
             for left in range(first[own], first[own + 1]):
-                row = table_get(rules.table, (symbols[left] + 1) * rules.width - 1)
+                row = rules.singles[symbols[left]]
                 least = floor - inside[left]
                 count = _apply(rules, cell, row, least, (left, NOTHING, -1), ways, count)
             for split in range(1, width):
                 before, after = split * length + start, (width - split) * length + start + split
                 for left in range(first[before], first[before + 1]):
-                    for right in range(first[after], first[after + 1]):
-                        row = table_get(rules.table, symbols[left] * rules.width + symbols[right])
-                        least = floor - inside[left] - inside[right]
-                        if row >= 0 and _best_use(rules, cell, row, own) > least:
+                    line, wanted = rules.lefts[symbols[left]], floor - inside[left]
+                    for right in range(first[after], first[after + 1] if line else 0):
+                        row = rules.pairs[line, rules.rights[symbols[right]]]
+                        least = wanted - inside[right]
+                        if _best_use(rules, cell, row, own) > least:
                             count = _apply(rules, cell, row, least, (left, right, -1), ways, count)
             for node in range(first[own], first[own + 1]):
                 cell.outside[symbols[node]] = -math.inf
@@ -182,13 +192,12 @@ def _apply(
     below: tuple[int, int, int], ways: Buffer, count: int,
 ) -> int:  # fmt: skip
     """Lists the rules of a row whose weight times the outside weight is above `least`."""
-    if row >= 0:
-        for index in range(rules.first[row], rules.first[row + 1]):
-            parent = rules.parents[index]
-            if count < len(ways):
-                ways[count, 0], ways[count, 1] = cell.nodes[parent], rules.numbers[index]
-                ways[count, 2], ways[count, 3], ways[count, 4] = below
-            count += cell.outside[parent] + rules.weights[index] > least
+    for index in range(rules.first[row], rules.first[row + 1]):
+        parent = rules.parents[index]
+        if count < len(ways):
+            ways[count, 0], ways[count, 1] = cell.nodes[parent], rules.numbers[index]
+            ways[count, 2], ways[count, 3], ways[count, 4] = below
+        count += cell.outside[parent] + rules.weights[index] > least
     return count
 
 
