@@ -22,7 +22,6 @@ from pcfgc.trees.brackets import read_trees
 from pcfgc.trees.tree import Tree
 
 _TREE_HINT = "as in (S (NP we) woke); a bracket that is a word is written -LRB- or -RRB-"
-_GROUP = re.compile(r"(?:[)?*+]|~[0-9.]+)$")
 _BRACKETS_AND_NAMES = re.compile(r"[()]|[^\s()]+")
 
 
@@ -110,10 +109,6 @@ def _error(
 
 def _unused(source: Grammar, used: set[int]) -> Iterator[Diagnostic]:
     """The instances of a rule with parameters, and the rules of a repetition, share a place."""
-
-    def is_group(symbol: int) -> bool:
-        return source.symbols[symbol].hidden and bool(_GROUP.search(source.symbols[symbol].name))
-
     is_used = marked([rule for rule in used if rule < len(source)], len(source))
     places = source.written.rule_places
     by_place = defaultdict(list)
@@ -122,7 +117,11 @@ def _unused(source: Grammar, used: set[int]) -> Iterator[Diagnostic]:
     in_use = set(source.lhs[is_used].tolist())
     for _, rules in sorted(by_place.items()):
         # A group or a repetition that is never reached is reported with the rule that holds it.
-        reached = [r for r in rules if not is_group(lhs := int(source.lhs[r])) or lhs in in_use]
+        reached = [
+            rule
+            for rule in rules
+            if (lhs := int(source.lhs[rule])) in in_use or not source.symbols[lhs].is_group
+        ]
         if reached and not is_used[rules].any():
             message = f"no example uses {source.show(reached[0])}"
             span = source.written.rule_span(reached[0])

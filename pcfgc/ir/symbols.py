@@ -1,5 +1,6 @@
 """Symbols and rules, the vocabulary of the IR."""
 
+import re
 import zlib
 from collections.abc import Container
 from enum import IntEnum
@@ -29,6 +30,11 @@ class Symbol(NamedTuple):
     def label(self) -> str:
         """What trees show."""
         return self.name if self.alias is None else self.alias
+
+    @property
+    def is_group(self) -> bool:
+        """Whether it is spelled as a group or a repetition, which messages do not name."""
+        return self.hidden and bool(re.search(r"(?:[)?*+]|~[0-9.]+)(?:\^[0-9]+)?$", self.name))
 
 
 class Rule(NamedTuple):

@@ -63,7 +63,7 @@ def as_text(scores: Scores, with_terminals: bool = False) -> str:
 
 
 def _rows(scores: Scores, with_end: bool) -> Iterator[tuple[str, float, float, str]]:
-    terminals = chain(map(" | ".join, scores.terminals), repeat(""))
+    terminals = chain((" | ".join(dict.fromkeys(own)) for own in scores.terminals), repeat(""))
     yield from zip(scores.tokens, scores.prefix, scores.surprisal, terminals, strict=False)
     if with_end:
         yield END_TOKEN, scores.inside, scores.end_surprisal, ""

@@ -224,3 +224,9 @@ def test_the_manual_lists_just_the_codes_in_the_source():
     listed = set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE))
     assert used - listed == set()
     assert [code for code in listed if not any(f'"{code}"' in text for text in texts)] == []
+
+
+@pytest.mark.parametrize("repeat", ["?", "*", "+", "~2", "*:0.1"])
+def test_a_misspelling_is_not_taken_for_a_repeat(repeat):
+    text = f'S -> Adj{repeat} | Adjj\nAdj -> "big"'
+    assert "did you mean Adj?" in only(text, "undefined-symbol").replace("??", "!")

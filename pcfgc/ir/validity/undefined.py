@@ -22,7 +22,7 @@ def undefined_symbols(places: Definitions, among: Bools | None = None) -> Iterat
     if not chosen:
         return
     symbols = [places.grammar.symbols[symbol] for symbol in places.in_order(places.is_defined)]
-    known = [symbol.name for symbol in symbols if not (symbol.hidden and symbol.name[:1] == "(")]
+    known = [symbol.name for symbol in symbols if not symbol.is_group]
     families = {symbol.label: symbol.name for symbol in symbols[::-1] if symbol.name[-1:] == "}"}
     for number, symbol in enumerate(chosen):
         name, label = places.name(symbol), places.grammar.symbols[symbol].label

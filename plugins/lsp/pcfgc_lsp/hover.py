@@ -31,7 +31,7 @@ def describe(checked: Checked, document: Document, mention: Mention) -> str:
     parts = [_block(rules[:_MOST_LINES], "pcfg")]
     if len(rules) > _MOST_LINES:
         parts.append(f"Its rules go on for {len(rules) - _MOST_LINES:,} more lines.")
-    if checked.is_whole:
+    if checked.is_whole and all(each.severity != "error" for _, each in checked.findings):
         parts += _facts(checked, name, "".join(parameters.split()))
     else:
         parts.append("Mend the grammar's errors to see what it derives.")

@@ -126,6 +126,8 @@ def test_hover(editor):
     assert at("S").startswith("````pcfg\n")
     assert at("-> A").endswith("It derives nothing.")
     assert at("| B") == "This symbol has no rules."
+    editor.type(G, 'S -> "a" [2] | S [3]')
+    assert at("S").endswith("errors to see what it derives.")
 
 
 def test_colours(editor):
