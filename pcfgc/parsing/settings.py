@@ -34,6 +34,8 @@ def _with_start(grammar: Grammar, name: str, plugins: Plugins) -> Grammar:
     names = source.names()
     if name not in names or names[name] not in source.lhs:
         defined = {source.symbols[symbol].name for symbol in source.lhs.tolist()}
+        if instances := sorted(own for own in defined if own.startswith(name + "{")):
+            raise PcfgcError(f"cannot start from {name}: give its parameters, as in {instances[0]}")
         near = nearest(name, sorted(defined), 0.5)
         hint = f"; did you mean {near}?" if near else ""
         raise PcfgcError(f"cannot start from {name}: the grammar has no rule for it{hint}")

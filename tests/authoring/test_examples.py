@@ -90,3 +90,8 @@ def test_an_unused_counted_repeat_is_listed_once_with_its_rule():
 def test_the_hint_for_raw_text_is_one_line():
     grammar = pcfgc.loads('%tokenizer grammar\nS -> "a" "b"\n%accept "a"')
     assert pcfgc.run_examples(grammar).diagnostics[0].hint.endswith('expected "b"')
+
+
+def test_a_start_symbol_needs_its_parameters():
+    grammar = pcfgc.loads('%values n sg\nS -> N{n}\nN{sg} -> "a"\n%accept N "a"')
+    assert pcfgc.run_examples(grammar).diagnostics[0].message.endswith("as in N{sg}")
