@@ -166,6 +166,8 @@ def test_check_says_how_a_file_was_read(tmp_path, run):
         ("S -> aSb [0.3] | epsilon [0.7]", "S: a S b; S:"),
         ("S>aA|b\nA>SS", "S: a A; S: b; A: S S"),
         ("S -> aSd | de | xy", "S: a S d; S: d e; S: x y"),
+        ("S -> SS | yxx | bd | id", "S: S S; S: y x x; S: b d; S: id"),
+        ("S -> (S) | aa | a#01", "S: ( S ); S: a a; S: a # 0 1"),
         ("S: aSb | ab", "S: a S b; S: a b"),
         ("E ::= E * E | n", "E: E * E; E: n"),
     ],

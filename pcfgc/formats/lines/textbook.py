@@ -18,6 +18,7 @@ LETTER = r"[A-Z](?:[0-9₀-₉'’′]*|_\w|_\{\w+\})"
 
 _OPERATORS = r"[=!<>:]=|&&|\+\+|--|\*\*|->|\.\.+"
 _CUTS = re.compile(r"[()\[\]{}]|\w[+*=,;<>]|[+*=,;<>]\w")
+_ALPHABET, _VOWELS = re.compile("[abc]+|[01]+"), set("aeiou")
 _MOST_TERMINALS = 200  # more make a lexicon
 
 
@@ -93,10 +94,11 @@ class Notation:
     def cuts(self) -> dict[str, list[str]]:
         """The symbols in each token that is not one itself."""
         if not self.runs_together():
-            return {token: self._spaced(token) for token in self._tokens}
+            cut = self._tight if self.are_letters() and not self.is_spaced() else self._spaced
+            return {token: cut(token) for token in self._tokens}
         piece = re.compile(rf"{self._names()}|{_OPERATORS}|[a-z]+|\S")
         pieces = {token: piece.findall(token) for token in self._tokens}
-        letters = set("abc").union(*self._lone_letters(pieces.values()))
+        letters = set("abcd").union(*self._lone_letters(pieces.values()))
         return {
             token: [
                 symbol
@@ -114,7 +116,7 @@ class Notation:
                     yield part if part != "id" else ""
 
     def _is_spelled(self, part: str, letters: set[str]) -> bool:
-        are_letters = letters.issuperset(part) or part in "abcdefgh" or part in "uvwxyz"
+        are_letters = letters.issuperset(part) or part in "abcdefgh" or not set(part) & _VOWELS
         return part.islower() and part not in self._lefts and are_letters
 
     def _signs_apart(self, token: str) -> list[str]:
@@ -128,6 +130,12 @@ class Notation:
         if is_wordlike and (token.endswith(".") or names - self._lefts):
             return False
         return bool(names & self._lefts)
+
+    def _tight(self, token: str) -> list[str]:
+        """In a file without spaces, the usual small alphabets are spelled out, as in `ab#01`."""
+        is_formal = all(map(_ALPHABET.fullmatch, re.findall(r"\w+", token)))
+        parts = self._signs_apart(token) if is_formal else self._spaced(token)
+        return [sign for part in parts for sign in (part if _ALPHABET.fullmatch(part) else [part])]
 
     def _spaced(self, token: str) -> list[str]:
         """A token such as `n't` or `<=` stays whole."""
