@@ -108,11 +108,19 @@ def _weights_after(bodies: list[str]) -> str:
     for sign, count in Counter(sign for sign, _ in tails).most_common():
         if sign == "|" and (count < len(bodies) or "".join(bodies).count("|") > count):
             continue  # as in `N -> 0.5 | 1.5`
+        if sign == "#" and sign not in fractional and _is_a_marker(bodies):
+            continue
         if sign in fractional or (count > _MOST * len(bodies) and sign not in (LAST, "|")):
             return sign
         if sign == LAST and count == len(bodies) and not _are_words(bodies, tails):
             return sign
     return NONE
+
+
+def _is_a_marker(bodies: list[str]) -> bool:
+    """Whether `#` is a terminal, as in `S -> 0S0 | 1#1`: it is missing from some alternative."""
+    parts = [part for body in bodies if " | " in body for part in body.split(" | ")]
+    return any("#" not in part for part in parts) and not re.search(r"#\s*[2-9]", "".join(bodies))
 
 
 def _tails(bodies: list[str]) -> Iterator[tuple[str, str]]:
