@@ -7,19 +7,24 @@ import numpy as np
 
 import pcfgc
 from pcfgc.plugin import Kind
-from tests.benchmarks.__main__ import least_seconds
 from tests.benchmarks.harness import DATA
+from tests.benchmarks.questions import TURN, processor_seconds
 from tests.benchmarks.rows_backends import WSJ, WSJ_SENTENCES, best_trees, read_sentences
+
+THRESHOLDS = (6, 7, 7.5, 8, 10)
 
 
 def curve(grammar, sentences):
     """For each threshold: the speed over exact CYK's, and the percentage of exact scores."""
-    exact = best_trees(pcfgc.Parser(grammar, "cyk"), sentences)
-    right, baseline = np.array([parse.logprob for parse in exact()]), least_seconds(exact)
-    for threshold in (6, 7, 7.5, 8, 10):
-        run = best_trees(pcfgc.Parser(grammar, "pruned-cyk", threshold=threshold), sentences)
-        share = np.mean(right - [parse.logprob for parse in run()] < 1e-6)
-        yield threshold, baseline / least_seconds(run), 100 * share
+    exact = pcfgc.Parser(grammar, "cyk")
+    pruned = [pcfgc.Parser(grammar, "pruned-cyk", threshold=t) for t in THRESHOLDS]
+    seconds, hits = np.zeros(1 + len(pruned)), np.zeros(len(pruned))
+    for low in range(0, len(sentences), TURN):
+        jobs = [best_trees(parser, sentences[low : low + TURN]) for parser in (exact, *pruned)]
+        right, *found = np.array([[parse.logprob for parse in job()] for job in jobs])
+        hits += (right - found < 1e-6).sum(1)
+        seconds += [processor_seconds(job, runs=2) for job in jobs]
+    return zip(THRESHOLDS, seconds[0] / seconds[1:], 100 * hits / len(sentences), strict=True)
 
 
 def main():
