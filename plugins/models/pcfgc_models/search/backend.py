@@ -9,6 +9,7 @@ from pcfgc.arrays import Bools, Floats, Ints, sum_by
 from pcfgc.plugin import CHART_NEEDS, Backend, Chart, Forest, Grammar, Lattice, Marginals
 from pcfgc_models.search.pruned import Pruned, Sums
 from pcfgc_models.search.pruning import Pruner
+from pcfgc_models.search.unary_chains import lowest_visits
 
 
 class Scored(NamedTuple):
@@ -41,11 +42,9 @@ class Rescoring(Backend):
         raise NotImplementedError
 
     def prepare(self, grammar: Grammar) -> "_Prepared":
-        labels = [None if symbol.hidden else symbol.label for symbol in grammar.symbols]
-        repeats = np.zeros(len(grammar), bool)
-        for rule in grammar.select(grammar.is_unit):
-            repeats[rule.id] = labels[rule.lhs] == labels[rule.rhs[0]]
-        return _Prepared(self, Pruner(grammar), self.load(grammar), repeats)
+        names = ["" if symbol.hidden else symbol.label for symbol in grammar.symbols]
+        labels = np.unique(names, return_inverse=True)[1]
+        return _Prepared(self, Pruner(grammar), self.load(grammar), labels)
 
     def chart(self, prepared: "_Prepared", lattice: Lattice) -> Chart:
         return _RescoredChart(prepared, lattice)
@@ -55,8 +54,8 @@ class _Prepared(NamedTuple):
     backend: Rescoring
     pruner: Pruner
     loaded: Any
-    repeats: Bools
-    """The rules that put a label right over itself. A span's posterior counts it once."""
+    labels: Ints
+    """A number for each symbol's label."""
 
 
 class _RescoredChart(Chart):
@@ -99,9 +98,9 @@ class _RescoredChart(Chart):
     def _items(self, sums: Sums) -> Marginals:
         """A node's posterior stands for its inside weight, and the total for its outside weight."""
         pruned, (total, posteriors) = self._scored.pruned, sums
-        once = posteriors * ~self._prepared.repeats[pruned.rules]
-        visits = sum_by(pruned.parents, once, len(pruned.items))
-        used = np.flatnonzero(visits)
+        labels = self._prepared.labels[pruned.items[:, 0]]
+        visits = lowest_visits(pruned, posteriors, self.grammar.is_unit[pruned.rules], labels)
+        used = np.flatnonzero(visits > 0)
         outside = np.full(len(used), total)
         return Marginals(total, np.zeros(0), pruned.items[used], np.log(visits[used]), outside)
 
