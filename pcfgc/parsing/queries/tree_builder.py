@@ -17,17 +17,20 @@ from pcfgc.support.bulk import collector_paused
 from pcfgc.trees.places import Extent, Layout
 from pcfgc.trees.tree import Tree
 
+# The children gathered so far; each finished constituent's symbol, and where its children begin.
+_GATHERED, _SYMBOL, _BEGIN = range(3)
+# Each node's rule, and where its children end; all their children; the last leaf before its end.
+_RULE, _END, _CHILDREN, _LAST_LEAF = range(4)
+
 
 def _share(
     lhs: Buffer, offsets: Buffer, rhs: Buffer, hidden: Buffer, terminals: Buffer,
     strings: Buffer, ends: Buffer, table: Buffer, stack: Buffer, nodes: Buffer, roots: Buffer,
 ) -> int:  # fmt: skip
-    """Write the nodes; with a `table`, only those that differ. Rows of `nodes`: each one's rule;
-    where its children end; the numbers of all their children; and the last leaf before its end.
+    """Write the nodes; with a `table`, only those that differ (hash consing).
 
-    Leaves are numbered by arc, and nodes after them. Rows of `stack`: the children gathered so far;
-    then, for each finished constituent, its symbol and where its children begin.
-    Returns the number of nodes, or -1 for a string that is not a derivation.
+    Leaves are numbered by arc, and nodes after them. Returns the number of nodes, or -1 for a
+    string that is not a derivation.
     """
     count, size, states = len(terminals), 0, len(lhs)
     base = len(terminals) + len(strings) + 2
@@ -36,24 +39,24 @@ def _share(
         for index in range(ends[tree], ends[tree + 1]):
             rule, begin = strings[index], gathered
             if rule >= LEAF:
-                symbol, stack[0, begin] = terminals[rule - LEAF], rule - LEAF
+                symbol, stack[_GATHERED, begin] = terminals[rule - LEAF], rule - LEAF
                 last_leaf = rule - LEAF
                 gathered += 1
             else:
                 symbol = lhs[rule]
                 for child in range(offsets[rule + 1] - 1, offsets[rule] - 1, -1):
                     depth -= 1
-                    if depth < 0 or stack[1, depth] != rhs[child]:
+                    if depth < 0 or stack[_SYMBOL, depth] != rhs[child]:
                         return -1
-                    begin = stack[2, depth]
-                is_tree = gathered == 1 and stack[0, 0] >= len(terminals)
+                    begin = stack[_BEGIN, depth]
+                is_tree = gathered == 1 and stack[_GATHERED, 0] >= len(terminals)
                 if not hidden[symbol] or (index == ends[tree + 1] - 1 and not is_tree):
                     node = count
                     if len(table):
                         state = rule
                         for child in range(begin, max(gathered, begin + 1)):
                             # An empty node is told from its like by where it stands.
-                            step = stack[0, child] if begin < gathered else last_leaf + 1
+                            step = stack[_GATHERED, child] if begin < gathered else last_leaf + 1
                             state = table_default(
                                 table, (state * base + step) * 2 + (begin == gathered), states
                             )
@@ -62,18 +65,18 @@ def _share(
                         node = table_default(table, (state * base + base - 1) * 2, count)
                     if node == count:
                         for child in range(begin, gathered):
-                            nodes[2, size] = stack[0, child]
+                            nodes[_CHILDREN, size] = stack[_GATHERED, child]
                             size += 1
-                        nodes[0, node - len(terminals)] = rule
-                        nodes[1, node - len(terminals)] = size
-                        nodes[3, node - len(terminals)] = last_leaf
+                        nodes[_RULE, node - len(terminals)] = rule
+                        nodes[_END, node - len(terminals)] = size
+                        nodes[_LAST_LEAF, node - len(terminals)] = last_leaf
                         count += 1
-                    stack[0, begin], gathered = node, begin + 1
-            stack[1, depth], stack[2, depth] = symbol, begin
+                    stack[_GATHERED, begin], gathered = node, begin + 1
+            stack[_SYMBOL, depth], stack[_BEGIN, depth] = symbol, begin
             depth += 1
         if depth != 1:
             return -1
-        roots[tree] = stack[0, 0]
+        roots[tree] = stack[_GATHERED, 0]
     return count - len(terminals)
 
 
@@ -107,8 +110,8 @@ class TreeMaker:
         )
         if count < 0:
             raise ValueError("not a derivation of the source grammar")
-        rules, bounds, after = nodes[0, :count], nodes[1, :count], nodes[3, :count]
-        columns = rules, bounds, nodes[2, : bounds[-1] if count else 0], after
+        rules, bounds, after = nodes[_RULE, :count], nodes[_END, :count], nodes[_LAST_LEAF, :count]
+        columns = rules, bounds, nodes[_CHILDREN, : bounds[-1] if count else 0], after
         layout = Layout(self._kind, columns, len(texts), extent_of)
         with collector_paused() if count > 300 else contextlib.nullcontext():
             built = self._build(layout, columns, texts)
