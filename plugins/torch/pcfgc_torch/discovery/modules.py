@@ -59,10 +59,7 @@ class _RuleNetwork(nn.Module):
             if parameter.dim() > 1:
                 nn.init.xavier_uniform_(parameter)
         # Symbols that start out nearly alike take epochs to part, and many never come into use.
-        nn.init.normal_(self.embeddings, std=0.5)
-        with torch.no_grad():  # and a symbol that starts out unlikely seldom recovers
-            self.pairs.weight *= 0.05
-            self.root.get_parameter("3.weight").mul_(0.05)
+        nn.init.normal_(self.embeddings)
 
     def forward(self, latent: Tensor | None = None) -> Rules:
         given: Tensor = self.embeddings
