@@ -31,7 +31,7 @@ def as_jsonl(scores: Scores, with_terminals: bool = False) -> str:
         "inside": _finite(scores.inside),
     }
     if with_terminals:
-        record["terminals"] = scores.terminals or [[]] * len(scores.tokens)
+        record["terminals"] = list(scores.terminals) or [[]] * len(scores.tokens)
     return to_json(record) + "\n"
 
 

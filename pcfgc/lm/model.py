@@ -22,6 +22,7 @@ from pcfgc.lm.prefix.tables import Tape
 from pcfgc.lm.prefix.workspace import Engine, Workspace
 from pcfgc.lm.sampling.draws import split
 from pcfgc.parsing.queries.failures import describe_failure
+from pcfgc.support.lazy import lazy
 from pcfgc.trees.places import TypedText
 
 _MOST_BYTES_KEPT = 2**28
@@ -43,6 +44,34 @@ class Scores(NamedTuple):
     """Why the sentence has no parse."""
     terminals: Sequence[list[str]] = ()
     """For each token, the words, patterns and classes that read it there, in the DSL's spelling."""
+
+
+class _ReadBy(Sequence[list[str]]):
+    """`Scores.terminals`. Listing them at once would add a fifth to a short sentence's time."""
+
+    def __init__(self, tape: Tape, spelling: Callable[[int], str]) -> None:
+        self._tape, self._spelling = tape, spelling
+
+    @lazy
+    def _lists(self) -> list[list[str]]:
+        tape = self._tape
+        names = list(map(self._spelling, tape.terminals[tape.fits].tolist()))
+        return split(names, offsets_of(tape.fits)[tape.first])
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._lists[place]
+
+    def __len__(self) -> int:
+        return len(self._lists)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._lists == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self._lists)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self._lists,)
 
 
 class LanguageModel:
@@ -117,7 +146,9 @@ class LanguageModel:
             borrowed.clear()
             self._spare.append(borrowed)
         bits = list(map(in_bits, logprobs.tolist()))
-        return Scores(tokens, prefix, bits, inside, in_bits(end), error, self._read_by(tape))
+        return Scores(
+            tokens, prefix, bits, inside, in_bits(end), error, _ReadBy(tape, self._spelling)
+        )
 
     @cached_property
     def is_literal(self) -> bool:
@@ -128,10 +159,6 @@ class LanguageModel:
     def _spelling(self) -> Callable[[int], str]:
         symbols = self.scanner.grammar.symbols
         return cache(lambda terminal: write_symbol(symbols[terminal]))
-
-    def _read_by(self, tape: Tape) -> list[list[str]]:
-        names = list(map(self._spelling, tape.terminals[tape.fits].tolist()))
-        return split(names, offsets_of(tape.fits)[tape.first])
 
     def _failure(
         self, space: Workspace, typed: TypedText, read: int, could_end: bool, line: int
