@@ -33,6 +33,7 @@ def reading_faults(grammar: Grammar, plugins: Plugins) -> Iterator[Diagnostic]:
         tokenizer = tokenizer.prepare(grammar)
         yield from _unmatchable_words(grammar, tokenizer)
         yield from _unmatchable_patterns(grammar, tokenizer)
+        yield from _skipped_line_breaks(grammar, tokenizer)
         yield from _idle_directives(grammar, tokenizer)
 
 
@@ -78,6 +79,18 @@ def _unmatchable_patterns(grammar: Grammar, tokenizer: Tokenizer) -> Iterator[Di
         message = f"the pattern {write_symbol(grammar.symbols[symbol])} can never match a token"
         span = grammar.written.symbol_span(symbol)
         yield Diagnostic("warning", "unmatchable-pattern", message, span, hint)
+
+
+def _skipped_line_breaks(grammar: Grammar, tokenizer: Tokenizer) -> Iterator[Diagnostic]:
+    """The longest match drops a line break together with any space beside it."""
+    if not isinstance(tokenizer, Lexer) or tokenizer.offers_choices:
+        return
+    for symbol in grammar.names(Kind.PATTERN).values():
+        if tokenizer.reads_as("\n", symbol) and not tokenizer.tokenize(" \n"):
+            shown = write_symbol(grammar.symbols[symbol])
+            message = f"{shown} misses a line break after a space, because both are skipped"
+            span, hint = grammar.written.symbol_span(symbol), 'say %skip re"[ \\t\\r]+"'
+            yield Diagnostic("warning", "unmatchable-pattern", message, span, hint)
 
 
 def _reads_as(tokenizer: Tokenizer, terminal: int, text: str) -> bool:

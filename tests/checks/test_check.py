@@ -230,3 +230,12 @@ def test_the_manual_lists_just_the_codes_in_the_source():
 def test_a_misspelling_is_not_taken_for_a_repeat(repeat):
     text = f'S -> Adj{repeat} | Adjj\nAdj -> "big"'
     assert "did you mean Adj?" in only(text, "undefined-symbol").replace("??", "!")
+
+
+def test_a_line_break_that_skipping_would_swallow():
+    text = '%tokenizer grammar\nS -> "a" re"\\n" "b"'
+    (warning,) = pcfgc.check(pcfgc.loads(text))
+    mended = pcfgc.loads(warning.hint.removeprefix("say ") + "\n" + text)
+    assert not pcfgc.Parser(pcfgc.loads(text)).parse("a \nb").best
+    assert pcfgc.Parser(mended).parse("a \r\n b").best
+    assert pcfgc.check(mended) == []
