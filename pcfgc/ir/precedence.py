@@ -34,6 +34,8 @@ class _Variant(NamedTuple):
     lhs: int
     rhs: tuple[int, ...]
     rule: Rule
+    absent: tuple[int, ...] = ()
+    """After `rhs`, the copy of an optional last part that derives only the empty string."""
 
 
 Barred = frozenset[_Variant]
@@ -79,6 +81,15 @@ def declared_levels(source: Grammar) -> dict[int, int]:
     return {symbol: declared[key] for symbol, key in enumerate(keys) if key in declared}
 
 
+def _twin(symbol: int, new: Rewrite) -> int:
+    """A new symbol that trees show as they do the old one."""
+    old = new.symbols[symbol]
+    twin = new.symbol(old.name)
+    if not old.hidden:
+        new.symbols[twin] = new.symbols[twin]._replace(alias=old.label, hidden=False)
+    return twin
+
+
 class _Conflicts:
     def __init__(self, source: Grammar, new: Rewrite) -> None:
         self._written = source.written
@@ -86,8 +97,14 @@ class _Conflicts:
         self._variants: dict[int, list[_Variant]] = defaultdict(list)
         for variant in self._split_operators(source, new):
             self._variants[variant.lhs].append(variant)
+        self._split_options(new)
         self._edge = cache(self._symbols_on_edge)
         every = [variant for own in self._variants.values() for variant in own]
+        self._start, self._above = source.start, cache(self._symbols_above)
+        self._uses: dict[int, list[tuple[_Variant, int]]] = defaultdict(list)
+        for variant in every:
+            for place, symbol in enumerate(variant.rhs):
+                self._uses[symbol].append((variant, place))
         self._ranked = [v for v in every if len(v.rhs) > 1 and self._level(v, _RIGHT) is not None]
         self._barred = cache(self._barred_beside)
 
@@ -102,13 +119,9 @@ class _Conflicts:
             parts = (part for own in groups.values() for rule in own for part in rule.rhs)
             is_operator = set(groups) != {None} and all(map(is_terminal.__getitem__, parts))
             for level, own in groups.items() if is_operator and symbol not in self._levels else ():
-                copy, old = symbol, source.symbols[symbol]
+                copy = symbol
                 if len(groups) > 1:
-                    copy = new.symbol(old.name)
-                    if not old.hidden:
-                        new.symbols[copy] = new.symbols[copy]._replace(
-                            alias=old.label, hidden=False
-                        )
+                    copy = _twin(symbol, new)
                     yield from (_Variant(copy, rule.rhs, rule) for rule in own)
                 copies[symbol].append(copy)
                 if level is not None:
@@ -119,6 +132,39 @@ class _Conflicts:
             for count, rhs in enumerate(product(*choices)):
                 new.expect(count * len(source))
                 yield _Variant(rule.lhs, rhs, rule)
+
+    def _split_options(self, new: Rewrite) -> None:
+        """A rule that ends as in `S ("else" S)?` stands for one with that part and one without."""
+        twins: dict[int, tuple[int, int]] = {}
+        for symbol, own in list(self._variants.items()):
+            levels = {self._opening_level(variant) for variant in own if variant.rhs}
+            is_optional = not all(variant.rhs for variant in own)
+            if is_optional and len(levels) == 1 and (level := levels.pop()) is not None:
+                absent, present = twins[symbol] = _twin(symbol, new), _twin(symbol, new)
+                self._levels[present] = level
+                for variant in own:
+                    twin = present if variant.rhs else absent
+                    self._variants[twin].append(variant._replace(lhs=twin))
+        for own in self._variants.values():
+            for place, variant in reversed(list(enumerate(own))):
+                *before, last = variant.rhs or (-1,)
+                if last in twins and self._may_dangle(variant, before):
+                    absent, present = twins[last]
+                    own[place : place + 1] = [
+                        variant._replace(rhs=tuple(before), absent=(absent,)),
+                        variant._replace(rhs=(*before, present)),
+                    ]
+
+    def _may_dangle(self, variant: _Variant, before: list[int]) -> bool:
+        """Whether it opens with a terminal, and may nest just before its optional part."""
+        is_prefixed = len(before) > 1 and before[0] not in self._variants
+        return is_prefixed and variant.lhs in self._symbols_on_edge(before[-1], _LEFT)
+
+    def _opening_level(self, variant: _Variant) -> int | None:
+        """That of the operator with which it, or the group that it holds, begins."""
+        if len(variant.rhs) == 1 and len(inner := self._variants.get(variant.rhs[0], [])) == 1:
+            variant = inner[0]
+        return self._levels.get(variant.rhs[0]) if len(variant.rhs) > 1 else None
 
     def _level(self, variant: _Variant, side: int) -> int | None:
         """That of `%prec`, or else of the operator nearest to that side."""
@@ -146,8 +192,21 @@ class _Conflicts:
 
     def _overlap(self, before: _Variant, after: _Variant) -> bool:
         """Whether the one's last operand may as well be the other's first."""
-        may_nest_right = after.lhs in self._edge(before.rhs[-1], _LEFT)
-        return may_nest_right and before.lhs in self._edge(after.rhs[0], _RIGHT)
+        may_nest_right = before.rhs[-1] in self._above(after.lhs, _LEFT)
+        return may_nest_right and after.rhs[0] in self._above(before.lhs, _RIGHT)
+
+    def _symbols_above(self, symbol: int, side: int) -> set[int]:
+        """Those that it can stand for, with just the rules that it needs to be in a tree at all.
+
+        These are unit rules, and any rule above a symbol that occurs only on that edge.
+        """
+        found = [symbol]
+        for own in found:
+            uses = self._uses[own]
+            is_bound = own != self._start and all(at == side % len(v.rhs) for v, at in uses)
+            parents = {variant.lhs for variant, _ in uses if is_bound or len(variant.rhs) == 1}
+            found += parents.difference(found)
+        return set(found)
 
     def _barred_beside(self, variant: _Variant, place: int) -> tuple[Barred, Barred]:
         """The rules that this one bars from the left and the right edge of one of its children."""
@@ -178,6 +237,7 @@ class _Conflicts:
             if place == len(variant.rhs) - 1:
                 right = copy.right
             yield _Copy(child, self._within(left, child, _LEFT), self._within(right, child, _RIGHT))
+        yield from map(_Copy, variant.absent)
 
     def _within(self, barred: Barred, symbol: int, side: int) -> Barred:
         return barred and frozenset([v for v in barred if v.lhs in self._edge(symbol, side)])

@@ -181,3 +181,20 @@ def test_an_expansion_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(pcfgc.limits, "PRECEDENCE", 50)
     with pytest.raises(pcfgc.LimitError, match="precedences expand"):
         pcfgc.Parser(pcfgc.loads(PYTHON))
+
+
+@pytest.mark.parametrize(
+    "rules", ['S -> "if" S ("else" S)?', 'S -> "if" S Else\nElse -> "else" S | ε']
+)
+def test_an_optional_else_goes_to_the_nearest_if(rules):
+    parser = pcfgc.Parser(pcfgc.loads(f'%right "if" "else"\n{rules}\nS -> "do" S | "go"'))
+    for text, ends in [("if do if go else go", [6, 6]), ("if if if go else go else go", [8, 8, 6])]:
+        result = parser.parse(text)
+        ifs = [node.end for node in result.best.tree.find_all("S") if node[0] == "if"]
+        assert (result.count, ifs) == (1, ends)
+
+
+def test_a_tree_stays_where_the_operand_could_not_go_the_other_way():
+    """`- n` is no `Power`, so the tighter minus cannot take the `n` from `^`."""
+    rules = 'S -> "-" S | Power\nPower -> "n" | Power "^" S'
+    assert pcfgc.Parser(pcfgc.loads(f'%right "^"\n%right "-"\n{rules}')).parse("- n ^ n").count == 1
