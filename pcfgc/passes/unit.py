@@ -6,11 +6,13 @@ rules used is left without rules. Up to the number of symbols times the number o
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache, partial
 from itertools import accumulate
 
 import numpy as np
 from attrs import frozen
 
+from pcfgc.arrays import marked
 from pcfgc.plugin import Grammar, Pass, Rewrite, Rule
 
 Rules = defaultdict[int, list[Rule]]
@@ -33,13 +35,15 @@ class Unit(Pass):
         tops = [symbol for symbol in units if symbol not in absorbed]
         new.drop(np.isin(grammar.lhs, [*tops, *absorbed]))
 
+        reached_from = cache(partial(_reached_from, units=units))
+
         # A refusal comes before any copy is made.
-        sizes = (len(units[b]) + len(others[b]) for top in tops for b in _reached_from(top, units))
+        sizes = (len(units[b]) + len(others[b]) for top in tops for b in reached_from(top))
         for copies in accumulate(sizes):
             new.expect(copies)
 
         for top in tops:
-            chains = {bottom: new.helper() for bottom in _reached_from(top, units)}
+            chains = {bottom: new.helper() for bottom in reached_from(top)}
             new.define(chains[top])
             for bottom, chain in chains.items():
                 for rule in units[bottom]:
@@ -58,7 +62,8 @@ def _other_rules(grammar: Grammar) -> Rules:
 def _only_under_units(grammar: Grammar) -> set[int]:
     """The symbols that unit rules use, and nothing else does."""
     in_units = grammar.is_unit[grammar.analysis.child_rules]
-    return {*grammar.rhs[in_units].tolist()} - {*grammar.rhs[~in_units].tolist(), grammar.start}
+    in_others = marked(np.append(grammar.rhs[~in_units], grammar.start), len(grammar.symbols))
+    return set(grammar.rhs[in_units & ~in_others[grammar.rhs]].tolist())
 
 
 def _by_left_side(rules: Iterable[Rule]) -> Rules:
