@@ -1,6 +1,7 @@
 """Mappings as JSON files."""
 
 import json
+import logging
 import math
 import re
 from collections.abc import Iterator
@@ -60,6 +61,8 @@ def _values(text: str, opening: int) -> Iterator[tuple[Any, int, int]]:
 
 def write_json(grammar: Grammar) -> str:
     """`{"S": {"NP VP": 0.9}}` wherever that says it all; else pairs of a list and a weight."""
+    if grammar.written.examples:
+        logging.getLogger("pcfgc").warning("json has no %accept or %reject, so they are dropped")
     rules, symbols = exporting.by_left_side(grammar), grammar.symbols
     keys = {symbols[lhs].name for lhs in rules}
     for name in keys & SETTINGS.keys():

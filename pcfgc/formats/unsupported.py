@@ -35,6 +35,15 @@ _KINDS = {
         "in ABNF (RFC 5234); write / as |, and *x as { x }, to make it EBNF"
     ),
     r"^[ \t]*\w+[ \t]*(?:<-|←)[ \t]": f"a PEG, whose ordered choice is not context-free; {_RULES}",
+    r"^[ \t]*Pr?\([^\s()]+[ \t]*(?:->|→)[^\n]*\)[ \t]*=": (
+        "a list of equations such as P(S -> NP VP) = 1; write S -> NP VP [1]"
+    ),
+    r"^[ \t]*([a-z])[ \t]?[A-Z][ \t]*(?:->|→)[ \t]*\1[ \t]?[a-z][ \t]*$": (
+        "a context-sensitive grammar, with rules such as aB -> ab; a left side must be one symbol"
+    ),
+    r"\A(?:[\w$-]+,[^,\n>=]+,[\w.]+\n){2}": (
+        "a table of comma-separated values; write S,NP VP,1.0 as S -> NP VP 1.0"
+    ),
     r"^\[\w+\][ \t]*\|\|\|": "a cdec or Joshua grammar; write one side of it with a rule a line",
     r"^[0-9]+[ \t]+(?:NONTERMINAL|UNARYRULE|BINARYRULE)[ \t]": (
         "a file of Collins's counts; drop the NONTERMINAL lines and the second column, "

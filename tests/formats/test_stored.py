@@ -154,3 +154,15 @@ def test_a_source_whose_name_is_not_text(tmp_path):
     pcfgc.save(pcfgc.load(source), tmp_path / "g.pcfgc")
     written = pcfgc.load(tmp_path / "g.pcfgc").written
     assert written.files[0].name == written.notes[0].span.file == "caf\\udce9.pcfg"
+
+
+def test_a_file_of_version_2_keeps_what_its_directives_declared():
+    grammar = pcfgc.load(FIXTURE.with_name("sums-v2.pcfgc"))
+    result = pcfgc.Parser(grammar).parse("1+2; +3")
+    assert (str(result.best.tree), result.count) == ("(E (E (E 1) + (E 2)) + (E 3))", 1)
+    assert (result.best.tree.name, len(grammar.written.examples)) == ("add", 1)
+
+
+def test_json_says_that_it_drops_examples(caplog):
+    pcfgc.dumps(pcfgc.loads('%accept "a"\nS -> "a"'), "json")
+    assert "%accept" in caplog.text

@@ -155,3 +155,15 @@ def test_an_encoder_that_cannot_be_had_gets_one_line(folder, tmp_path):
         done = induce(folder, tmp_path / name)
         assert (done.exit_code, done.stderr.count("\n")) == (2, 1), done.stderr
         assert f"the encoder {tmp_path / name}: " in done.stderr
+
+
+def test_torch_still_has_the_private_operators_that_pack_weights():
+    import torch
+    from pcfgc_torch.parser.processor import pack_weights
+
+    layer, rows = torch.nn.Linear(8, 4), torch.randn(3, 8)
+    with torch.no_grad():
+        right = layer(rows)
+        pack_weights(layer)
+        assert torch.allclose(layer(rows), right, atol=1e-6)
+    assert ("forward" in vars(layer)) == torch.backends.cpu.get_cpu_capability().startswith("AVX")
