@@ -68,9 +68,12 @@ class Editor:
         return self.news(name, lambda news: until([each.code for each in news.diagnostics]))
 
     def news(self, name, until):
-        while not ((news := self.published.get(self.uri(name))) and until(news)):
-            self.wait(self.client.wait_for_notification(PUBLISH))
-        return list(news.diagnostics)
+        async def arrival():  # one task looks and listens, so that nothing arrives in between
+            while not ((news := self.published.get(self.uri(name))) and until(news)):
+                await self.client.wait_for_notification(PUBLISH)
+            return list(news.diagnostics)
+
+        return self.wait(arrival())
 
     def close(self, name):
         del self.buffers[name]
