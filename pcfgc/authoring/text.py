@@ -6,8 +6,8 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from pcfgc.render.diagnostics import render_diagnostics
-from pcfgc.render.layout import text_width
 from pcfgc.render.terminal import WIDTH, draw_tree
+from pcfgc.support.columns import text_width
 from pcfgc.support.diagnostics import Span
 from pcfgc.support.escaping import one_line
 from pcfgc.support.weight_text import write_weight

@@ -11,6 +11,7 @@ from pcfgc.dsl.plain import PlainLines
 from pcfgc.dsl.statements import Broken
 from pcfgc.dsl.syntax import parse_lines
 from pcfgc.ir.builder import GrammarBuilder
+from pcfgc.support.columns import text_width
 from pcfgc.support.files import clean
 
 # Anything wider sticks out, so that one long line does not push all its neighbours aside.
@@ -59,14 +60,6 @@ def _require_syntax(text: str, name: str) -> None:
     builder.raise_errors()
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
 def _spelling(lexeme: Lexeme) -> str:
     role, text, _ = lexeme
     if role in ("DIRECTIVE", "COUNT"):
@@ -91,7 +84,7 @@ class _Layout:
         """The column of each parenthesis that is open."""
 
     def paragraph(self, lines: list[LexedLine]) -> Iterator[str]:
-        widths = (_width(_left_side(line)[0]) for line in lines)
+        widths = (text_width(_left_side(line)[0]) for line in lines)
         left_width = max((width for width in widths if width <= _WIDEST_LEFT), default=0)
         rows = [self._row(line, left_width) for line in lines]
         for _, run in groupby(rows, lambda row: bool(row.annotations)):
@@ -109,7 +102,7 @@ class _Layout:
         left, size = _left_side(line)
         if size:
             start = _padded(left, left_width + 1, 1) + lexemes[size].text + " "
-            lexemes, self._margin = lexemes[size + 1 :], min(_width(start), _WIDEST_RULE)
+            lexemes, self._margin = lexemes[size + 1 :], min(text_width(start), _WIDEST_RULE)
         elif lexemes[0].role in ("DIRECTIVE", "LEFT_NAME"):
             start, self._margin = "", 4
         elif line.is_tied or lexemes[0].role == "BAR":
@@ -129,7 +122,7 @@ class _Layout:
             if not (is_tight or role in _CLINGING or (role == "CLOSE" and not runs_on)):
                 pieces.append(" ")
             if runs_on and role == "OPEN":
-                self._groups.append(min(_width("".join(pieces[:200])), _WIDEST_RULE))
+                self._groups.append(min(text_width("".join(pieces[:200])), _WIDEST_RULE))
             elif runs_on:
                 del self._groups[-1:]
             pieces.append(_spelling(lexeme))
@@ -163,12 +156,12 @@ def _end_of_items(lexemes: Sequence[Lexeme]) -> int:
 
 
 def _column(rows: list[_Row]) -> int:
-    widths = (_width(row.code) for row in rows)
+    widths = (text_width(row.code) for row in rows)
     return max((width for width in widths if width <= _WIDEST_RULE), default=0)
 
 
 def _padded(text: str, column: int, gap: int) -> str:
-    return text + " " * max(column - _width(text), gap)
+    return text + " " * max(column - text_width(text), gap)
 
 
 def _with_comments(rows: list[_Row]) -> Iterator[str]:
@@ -184,7 +177,7 @@ def _with_comments(rows: list[_Row]) -> Iterator[str]:
         if not row.comment:
             start, above = row.code, 0
         elif row.code:
-            above = _width(start := _padded(row.code, column, 2))
+            above = text_width(start := _padded(row.code, column, 2))
         else:
             above = above if row.comment.column > indent else 0
             start = " " * (min(above, 2 * _WIDEST_RULE) or indent)

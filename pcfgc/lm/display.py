@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 
 from pcfgc.lm.model import Scores
-from pcfgc.render.layout import text_width
 from pcfgc.render.records import to_json
+from pcfgc.support.columns import text_width
 from pcfgc.support.escaping import one_line
 
 END_TOKEN = "</s>"

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pcfgc.render.layout import text_width
+from pcfgc.support.columns import text_width
 from pcfgc.support.diagnostics import Diagnostic, Span
 from pcfgc.support.escaping import one_line, printable
 

@@ -69,16 +69,3 @@ class Drawing(NamedTuple):
             for child in children:
                 offsets[child] += left
         return centres, widths[0]
-
-
-def text_width(text: str) -> int:
-    """In a terminal's columns."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def padded(text: str, width: int) -> str:
-    return text + " " * (width - text_width(text))

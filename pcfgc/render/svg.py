@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.layout import NODE, Drawing, text_width
+from pcfgc.render.layout import NODE, Drawing
+from pcfgc.support.columns import text_width
 from pcfgc.support.escaping import escape_markup
 from pcfgc.trees.tree import Tree
 

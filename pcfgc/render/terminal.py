@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from pcfgc.render.answers import Answer
-from pcfgc.render.layout import NODE, Drawing, text_width
+from pcfgc.render.layout import NODE, Drawing
+from pcfgc.support.columns import text_width
 from pcfgc.support.escaping import one_line, printable
 from pcfgc.trees.tree import Tree
 

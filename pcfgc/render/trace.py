@@ -18,7 +18,7 @@ from pcfgc.ir.grammar import Grammar
 from pcfgc.ir.printer import write_symbol
 from pcfgc.ir.symbols import Kind, Rule, Symbol
 from pcfgc.parsing.result import Result, sentence_of
-from pcfgc.render.layout import padded, text_width
+from pcfgc.support.columns import padded, text_width
 from pcfgc.support.diagnostics import LimitError
 from pcfgc.support.escaping import one_line
 

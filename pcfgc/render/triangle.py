@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pcfgc.render.layout import padded, text_width
+from pcfgc.support.columns import padded, text_width
 
 _JOINTS = " ╶╴─╷┌┐┬╵└┘┴│├┤┼"  # by the bits up, down, left and right
 

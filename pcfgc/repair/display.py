@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pcfgc.render.answers import describe_weight
-from pcfgc.render.layout import text_width
 from pcfgc.render.terminal import draw_tree
 from pcfgc.repair.correction import Correction, Edit
 from pcfgc.repair.prose import Prose
+from pcfgc.support.columns import text_width
 from pcfgc.support.escaping import one_line
 
 _STILL_UNANALYSED = "the sentence as a whole could not be analysed"
