@@ -56,7 +56,6 @@ class Engine:
         self.view = view = BinaryView(grammar, ranks)
         count, is_wide = view.size, is_wide[view.symbols]
         parents, lefts, rights = view.parent[pairs], view.local[sides[0]], view.local[sides[1]]
-        self.right_children = len(distinct(rights))
 
         symbol_words = -(-count // WORD)
         base = symbol_words * WORD
@@ -76,11 +75,14 @@ class Engine:
             len(inner),
             symbol_words,
             symbol_words + -(-len(hooks) // WORD) + 1,  # the last word is empty: it ends the column
+            len(distinct(rights)) + 1,
             _small(np.concatenate([np.arange(base), hook_parents])),
+            _small(np.concatenate([np.zeros(base, np.int64), hook_rights])),
             _small(base + group_by(hook_rights, len(inner))[0]),
             _small(word_first),
             _small(view.parent[ids.word]),
             _small(unit_first),
+            _small(view.left[ids.unit]),
             _small(view.parent[ids.unit]),
             is_wide,
             _small(pair_first[: count + 1]),
@@ -94,10 +96,8 @@ class Engine:
             self.mirrored,
             units_first,
             units_down,
-            view.left[ids.unit[units_down]],
             hooks_first,
             base + hooks_down,
-            hook_rights[hooks_down],
             *group_by(pair_hook, base + len(hooks)),
             ids,
         )

@@ -14,7 +14,7 @@ from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.simd import LANES, lanes_add, lanes_multiply, lanes_sum, load, splat, store
 from pcfgc.plugin import Lattice, LeftCorners
 from pcfgc_cyk.inside import SAFE
-from pcfgc_cyk.layout import Arcs, column_of, rank_of
+from pcfgc_cyk.layout import Arcs, column_of, rank_of, waits_of
 from pcfgc_cyk.sums import fill_scaled
 from pcfgc_cyk.ways import Filled
 from pcfgc_cyk.workspace import Workspace, fill_steps
@@ -70,10 +70,10 @@ def _want_by_hooks(chart: Filled, corners: LeftCorners, forward: _Forward, end: 
     """Each hook that ends here wants its right child, as far as its parent was predicted."""
     tables, columns = chart.tables, chart.columns
     for block in range((end + LANES - 1) // LANES):
-        row, base = column_of(columns.length, block, end) * tables.words, block * len(corners.exits)
-        for child in range(tables.inner):
-            first, total = rank_of(columns, row, tables.hook_first[child]), splat(0.0)
-            for slot in range(first, rank_of(columns, row, tables.hook_first[child + 1])):
+        (first, last), base = waits_of(tables, columns, block, end), block * len(corners.exits)
+        for wait in range(first, last):
+            child, total = columns.wait_children[wait], splat(0.0)
+            for slot in range(columns.wait_slots[wait], columns.wait_slots[wait + 1]):
                 predicted = load(forward.vectors, base + columns.owners[slot])
                 total = lanes_add(total, lanes_multiply(predicted, load(columns.vectors, slot)))
             forward.junctions[corners.entries[child]] += lanes_sum(total)

@@ -24,7 +24,6 @@ from pcfgc.kernels.simd import (
     lanes_multiply,
     load,
     log_add,
-    lowest_bit,
     prefetch,
     splat,
     store,
@@ -32,12 +31,8 @@ from pcfgc.kernels.simd import (
     write_set_bits,
 )
 from pcfgc_cyk.layout import (
-    FIRST_SLOT,
     IS_LEAN,
-    LAST_SLOT,
     MODULUS,
-    RIGHT,
-    RIGHTS,
     SLOTS,
     STAMP,
     TROUBLE,
@@ -47,17 +42,12 @@ from pcfgc_cyk.layout import (
     Numbers,
     Scratch,
     Tables,
-    cell_of,
     column_of,
-    list_joins,
+    is_live,
+    rank_of,
+    waits_of,
 )
-from pcfgc_cyk.pruning import (
-    Beam,
-    outside_between,
-    prune_right_children,
-    prune_rules,
-    prune_symbols,
-)
+from pcfgc_cyk.pruning import Beam, prune_joins, prune_rules, prune_symbols
 
 SAFE = 1e140
 """A product of two numbers between 1 / SAFE and SAFE cannot underflow or overflow."""
@@ -66,6 +56,7 @@ EXACT = 2**53
 """Whole numbers below this add and multiply without rounding."""
 
 TOO_SMALL, TOO_LARGE = 0x00FF, 0xFF00  # a bit for each lane
+_AHEAD = 16  # slots
 
 
 def _add(a: float, b: float) -> float:
@@ -80,11 +71,25 @@ def _larger(a: float, b: float) -> float:
     return a if a > b else b
 
 
+def _as_it_is(score: float, scratch: Scratch) -> float:
+    return score
+
+
+def _raised(score: float, scratch: Scratch) -> float:
+    """As `_keep_safe` will raise it, once its column is done."""
+    return max(score, 1 / SAFE) if score > 0 else 0.0
+
+
+def _capped(count: float, scratch: Scratch) -> float:
+    """Without a cap, 0 * inf could hide a count."""
+    modulus = scratch.counts[MODULUS]
+    return _remainder(count, modulus) if modulus else min(count, EXACT)
+
+
 # The semiring. These are the values for the best tree; the end of the file binds others.
 ZERO = -math.inf
 PRUNE = GUARD = MODULAR = False
-LEAST, MOST = 1 / SAFE, math.inf  # for plain numbers; `_keep_safe` raises the rest of a column
-plus, times = _larger, _add
+plus, times, as_factor = _larger, _add, _as_it_is
 lanes_plus, lanes_times = lanes_max, lanes_add
 
 
@@ -98,11 +103,14 @@ def fill(
         for end in range(max(first_end, low + 1), last_end + 1):
             for split in range(end - 1, low - 1, -1):
                 if split < low + LANES:
-                    _finish_cell(tables, weights, arcs, columns, scratch, beam, split, end)
+                    _finish_cell(tables, weights, arcs, scratch, split, end)
                 if split > low:
-                    joins = list_joins(tables, columns, scratch.joins, block, split, end)
+                    joins = _list_joins(tables, columns, scratch, block, split, end)
+                    if PRUNE:
+                        joins = prune_joins(columns, scratch, beam, joins, split, end)
                     _complete(columns, scratch, joins)
-            row = column_of(columns.length, block, end) * tables.words
+            column = column_of(columns.length, block, end)
+            row = column * tables.words
             live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
             if PRUNE:
                 live = prune_symbols(tables, scratch, beam, live)
@@ -121,15 +129,16 @@ def fill(
             )
             if MODULAR and scratch.counts[MODULUS]:
                 _reduce(scratch, symbols, live)
-            dropped = symbols if scratch.counts[IS_LEAN] and end < columns.length else 0
-            _pack(tables, columns, scratch, dropped, live)
+            _list_waits(tables, columns, scratch, column, symbols, live)
+            is_lean = scratch.counts[IS_LEAN] and end < columns.length
+            kept = rank_of(columns, row, tables.inner) - scratch.counts[SLOTS]
+            _pack(tables, columns, scratch, kept if is_lean else symbols, symbols, live)
 
 
 def _finish_cell(
-    tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, scratch: Scratch, beam: Beam,
-    start: int, end: int,
-) -> None:  # fmt: skip
-    """Apply lexical and unit rules in one lane, and list the cell's right children."""
+    tables: Tables, weights: Numbers, arcs: Arcs, scratch: Scratch, start: int, end: int
+) -> None:
+    """Apply lexical and unit rules in one lane."""
     dense, flags, lane = scratch.dense, scratch.flags, start & (LANES - 1)
     lowest = tables.narrow
     for arc in range(arcs.first[start], arcs.first[start + 1]):
@@ -139,47 +148,46 @@ def _finish_cell(
                 place = tables.word_parent[rule] * LANES + lane
                 dense[place] = plus(dense[place], times(arcs.weight[arc], weights.word[rule]))
                 flags[tables.word_parent[rule]] = 1
-    first = last = scratch.counts[RIGHTS]
-    top, floor = -math.inf, ZERO
+    # To ask of each child whether it is live would take longer than to apply its few rules.
     for word in range(lowest // WORD, (tables.inner + WORD - 1) // WORD):
-        bits = flag_bits(flags, word) & -1 << max(lowest - word * WORD, 0)
-        while bits:
-            bit = lowest_bit(bits)
-            child = word * WORD + bit
-            if child >= tables.inner:
-                break
-            score = dense[child * LANES + lane]
-            if MODULAR and scratch.counts[MODULUS]:
-                score = _remainder(score, scratch.counts[MODULUS])
-            if PRUNE:
-                outside = outside_between(beam, child, start, end)
-                top = max(top, score + outside)
-                floor = top - beam.threshold - outside
-            if score > floor:
-                score = min(max(score, LEAST), MOST) if ZERO == 0 else score
-                for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
-                    parent = tables.unit_parent[rule]
-                    place = parent * LANES + lane
-                    dense[place] = plus(dense[place], times(score, weights.unit[rule]))
-                    flags[parent] = 1
-                    bits |= (parent // WORD == word) << (parent % WORD)
-                columns.right_symbols[last], columns.right_scores[last] = child, score
-                last += tables.hook_first[child] < tables.hook_first[child + 1]
-            bits &= bits - 1
-    if PRUNE:
-        last = prune_right_children(columns, beam, start, end, first, last, top)
-    cell = cell_of(start, end)
-    columns.cells[cell], columns.cells[cell + 1], scratch.counts[RIGHTS] = first, last, last
+        if flag_bits(flags, word):
+            low, high = max(word * WORD, lowest), min((word + 1) * WORD, tables.inner)
+            for rule in range(tables.unit_first[low], tables.unit_first[high]):
+                score = as_factor(dense[tables.unit_child[rule] * LANES + lane], scratch)
+                parent = tables.unit_parent[rule]
+                place = parent * LANES + lane
+                dense[place] = plus(dense[place], times(score, weights.unit[rule]))
+                flags[parent] |= score > ZERO
 
 
 # The next steps first list their work, without branching on the data, then do it.
 
 
+def _list_joins(
+    tables: Tables, columns: Columns, scratch: Scratch, block: int, split: int, end: int
+) -> int:
+    """List the waits at `split` whose child spans from there to `end`."""
+    first, last = waits_of(tables, columns, block, split)
+    row = column_of(columns.length, split // LANES, end) * tables.words
+    lane, size = split & (LANES - 1), 0
+    for wait in range(first, last):
+        child = columns.wait_children[wait]
+        if split // LANES == block:
+            score, is_there = scratch.dense[child * LANES + lane], 1
+        else:
+            is_there = is_live(columns, row, child)
+            score = columns.vectors[rank_of(columns, row, child) * is_there * LANES + lane]
+        scratch.joins[size], scratch.join_scores[size] = wait, score
+        size += is_there & (score > ZERO)
+    return size
+
+
 def _complete(columns: Columns, scratch: Scratch, size: int) -> None:
-    dense, joins = scratch.dense, scratch.joins
+    dense = scratch.dense
     for join in range(size):
-        score = splat(columns.right_scores[joins[join, RIGHT]])
-        for slot in range(joins[join, FIRST_SLOT], joins[join, LAST_SLOT]):
+        wait, score = scratch.joins[join], splat(as_factor(scratch.join_scores[join], scratch))
+        for slot in range(columns.wait_slots[wait], columns.wait_slots[wait + 1]):
+            prefetch(columns.vectors, slot + _AHEAD)
             parent, joined = columns.owners[slot], lanes_times(load(columns.vectors, slot), score)
             store(dense, parent, lanes_plus(load(dense, parent), joined))
             scratch.flags[parent] = 1
@@ -284,12 +292,25 @@ def _reduce(scratch: Scratch, first: int, last: int) -> None:
             scratch.dense[place] = _remainder(scratch.dense[place], scratch.counts[MODULUS])
 
 
-def _pack(tables: Tables, columns: Columns, scratch: Scratch, dropped: int, live: int) -> None:
-    """Move the live entries, but for the first few, into the chart. Leaves the scratch clean."""
+def _list_waits(
+    tables: Tables, columns: Columns, scratch: Scratch, column: int, symbols: int, live: int
+) -> None:
+    wait, previous, first = column * tables.most_waits, -1, scratch.counts[SLOTS]
+    for index in range(symbols, live):
+        child = tables.awaited[scratch.live[index]]
+        columns.wait_children[wait], columns.wait_slots[wait] = child, first + index
+        wait, previous = wait + (child != previous), child
+    columns.wait_slots[wait], columns.wait_ends[column] = first + live, wait
+
+
+def _pack(
+    tables: Tables, columns: Columns, scratch: Scratch, kept: int, symbols: int, live: int
+) -> None:
+    """Move the first `kept` symbols and all the hooks into the chart. Leaves the scratch clean."""
     first, trouble = scratch.counts[SLOTS], 0
     for index in range(live):
         entry = scratch.live[index]
-        if index >= dropped:
+        if index < kept or index >= symbols:
             scores = load(scratch.dense, entry)
             if GUARD:
                 scores, trouble = _made_safe(scores, trouble)
@@ -319,6 +340,5 @@ _PLAIN: dict[str, Any] = {
     "lanes_plus": lanes_add,
     "lanes_times": lanes_multiply,
 }
-SUM = Semiring(0.0, Kernel(fill, wraps=False, GUARD=True, **_PLAIN))
-# Without a cap, 0 * inf could hide a count.
-COUNT = Semiring(0.0, Kernel(fill, wraps=False, MODULAR=True, MOST=float(EXACT), **_PLAIN))
+SUM = Semiring(0.0, Kernel(fill, wraps=False, GUARD=True, as_factor=_raised, **_PLAIN))
+COUNT = Semiring(0.0, Kernel(fill, wraps=False, MODULAR=True, as_factor=_capped, **_PLAIN))

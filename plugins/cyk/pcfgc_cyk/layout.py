@@ -7,7 +7,8 @@ the cubic loop over split points runs over far fewer things than there are rules
 The lanes of a vector are eight start positions (sixteen in float32), a *block*. A *column* is one
 block and one end position. Its lanes all end at the same word, so they tend to live and die
 together. Symbols and hooks are numbered in one series, the *entries*; a column stores just its live
-entries, in order, and a bit set with running counts finds each.
+entries, in order, and a bit set with running counts finds each. A column also lists its *waits*:
+the right children that its hooks wait for, each with the first slot of those hooks.
 """
 
 from typing import NamedTuple
@@ -21,11 +22,10 @@ from pcfgc.plugin import Lattice
 
 WORD = 32
 
-# Entries of `Scratch.counts`: the slots and right children in use, flags for numbers out of range,
-# the columns filled so far, the modulus for counting or 0, and whether symbols' vectors are stored
-# only where they reach the end. The sentence's weight needs no others.
-SLOTS, RIGHTS, TROUBLE, STAMP, MODULUS, IS_LEAN = range(6)
-RIGHT, FIRST_SLOT, LAST_SLOT = range(3)  # columns of what `list_joins` writes
+# Entries of `Scratch.counts`: the slots in use, flags for numbers out of range, the columns filled
+# so far, the modulus for counting or 0, and whether to drop the vectors of symbols that are only
+# left children, unless they reach the end. The sentence's weight does not need them.
+SLOTS, TROUBLE, STAMP, MODULUS, IS_LEAN = range(5)
 
 
 class Tables(NamedTuple):
@@ -35,11 +35,14 @@ class Tables(NamedTuple):
     inner: int  # symbols below this are right or only children, children before their parents
     symbol_words: int
     words: int
+    most_waits: int  # in a column, with the one that ends the list
     owner: Buffer  # by entry: a symbol itself, a hook's parent
+    awaited: Buffer  # by entry: a hook's right child
     hook_first: Buffer  # by right child: its hooks, as entries
     word_first: Buffer  # by terminal
     word_parent: Buffer
     unit_first: Buffer  # by child
+    unit_child: Buffer
     unit_parent: Buffer
     is_wide: Buffer  # by symbol: may span more than one arc
     wide_first: Buffer  # by left child: the binary rules whose right child is wide
@@ -82,9 +85,9 @@ class Columns(NamedTuple):
     ranks: Buffer  # likewise: the slot of the word's first live entry
     vectors: Buffer  # by slot
     owners: Buffer  # by slot
-    cells: Buffer  # by start and end: the bounds of its right children in the next two
-    right_symbols: Buffer
-    right_scores: Buffer
+    wait_ends: Buffer  # by column: where its waits end in the next two
+    wait_children: Buffer
+    wait_slots: Buffer
 
 
 class Scratch(NamedTuple):
@@ -94,7 +97,8 @@ class Scratch(NamedTuple):
     flags: Buffer  # by entry: may be live
     counts: Buffer
     words: Buffer
-    joins: Buffer
+    joins: Buffer  # the waits that one split point answers
+    join_scores: Buffer  # and their children's scores
     live: Buffer
     rules: Buffer
     tags: Buffer
@@ -108,8 +112,9 @@ def column_of(length: int, block: int, end: int) -> int:
     return block * length - LANES * block * (block - 1) // 2 + end - LANES * block - 1
 
 
-def cell_of(start: int, end: int) -> int:
-    return end * (end - 1) + 2 * start
+def waits_of(tables: Tables, columns: Columns, block: int, end: int) -> tuple[int, int]:
+    column = column_of(columns.length, block, end)
+    return column * tables.most_waits, columns.wait_ends[column]
 
 
 def rank_of(columns: Columns, row: int, entry: int) -> int:
@@ -128,21 +133,6 @@ def place_of(tables: Tables, columns: Columns, entry: int, start: int, end: int)
     if not is_live(columns, row, entry):
         return -1
     return rank_of(columns, row, entry) * LANES + (start & (LANES - 1))
-
-
-def list_joins(
-    tables: Tables, columns: Columns, joins: Buffer, block: int, split: int, end: int
-) -> int:
-    """List the right children from `split` to `end` that hooks wait for, and the hooks' slots."""
-    row, cell = column_of(columns.length, block, split) * tables.words, cell_of(split, end)
-    size = 0
-    for right in range(columns.cells[cell], columns.cells[cell + 1]):
-        child = columns.right_symbols[right]
-        first = rank_of(columns, row, tables.hook_first[child])
-        last = rank_of(columns, row, tables.hook_first[child + 1])
-        joins[size, RIGHT], joins[size, FIRST_SLOT], joins[size, LAST_SLOT] = right, first, last
-        size += first < last
-    return size
 
 
 def list_symbols(tables: Tables, columns: Columns) -> tuple[Floats, Ints]:

@@ -20,18 +20,15 @@ from pcfgc.kernels.simd import (
     store,
 )
 from pcfgc_cyk.layout import (
-    FIRST_SLOT,
-    LAST_SLOT,
-    RIGHT,
     Arcs,
     Columns,
     Numbers,
     Tables,
-    cell_of,
     column_of,
     is_live,
-    list_joins,
+    place_of,
     rank_of,
+    waits_of,
 )
 
 SYMBOL, START, END = range(3)  # columns of `Listing.items`
@@ -42,9 +39,9 @@ class Outside(NamedTuple):
     """Outside weights, over the sentence's weight."""
 
     hooks: Buffer  # by slot, from the block's first; all zero between blocks
-    right_scores: Buffer
+    rights: Buffer  # what each column's inner symbols get as right children
+    shifts: Buffer  # by column: from a slot of the chart to its slot in `rights`
     dense: Buffer  # the current column, by symbol; those that are not live hold anything
-    joins: Buffer
     rules: Buffer
     peaks: Buffer  # by lane: the greatest outside weight so far
     uses: Numbers  # for each rule, its expected uses over its weight
@@ -75,15 +72,14 @@ def _outside(
         row, over_arcs = column_of(columns.length, block, end) * tables.words, 0
         first, last = columns.ranks[row], columns.ranks[row + tables.symbol_words]
         if end < columns.length:
-            _unhang(tables, weights, columns, outside, row, base)
+            _unhang(tables, weights, columns, outside, block, end, base)
         else:
             for slot in range(first, last):
                 store(outside.dense, columns.owners[slot], splat(0.0))
             outside.dense[outside.root * LANES] = 0.0 if block else outside.root_weight
         for split in range(low, end):
             if split > low:
-                joins = list_joins(tables, columns, outside.joins, block, split, end)
-                _uncomplete(columns, outside, joins, base)
+                _uncomplete(tables, columns, outside, block, split, end, base)
             if split < low + LANES:
                 has_arc = _unfinish(tables, weights, arcs, columns, outside, row, split, end)
                 over_arcs |= has_arc << (split - low)
@@ -100,10 +96,12 @@ def _outside(
 
 
 def _unhang(
-    tables: Tables, weights: Numbers, columns: Columns, outside: Outside, row: int, base: int
-) -> None:
+    tables: Tables, weights: Numbers, columns: Columns, outside: Outside,
+    block: int, end: int, base: int,
+) -> None:  # fmt: skip
     """Each live symbol of a column starts with what it gets as a left child."""
     dense, uses, size = outside.dense, outside.uses.pair, 0
+    row = column_of(columns.length, block, end) * tables.words
     for slot in range(columns.ranks[row], columns.ranks[row + tables.symbol_words]):
         left, total = columns.owners[slot], splat(0.0)
         for rule in range(tables.wide_first[left], tables.wide_first[left + 1]):
@@ -112,12 +110,11 @@ def _unhang(
             if outside.counts_uses:
                 uses[rule] += lanes_sum(lanes_multiply(above, load(columns.vectors, slot)))
         store(dense, left, total)
-    for tag in range(tables.narrow):
-        first, last = tables.hook_first[tag], tables.hook_first[tag + 1]
-        if rank_of(columns, row, first) < rank_of(columns, row, last):
-            for rule in range(tables.narrow_first[tag], tables.narrow_first[tag + 1]):
-                outside.rules[size] = rule
-                size += is_live(columns, row, tables.pair_left[rule])
+    first, last = waits_of(tables, columns, block, end)
+    for child in columns.wait_children[first:last]:
+        for rule in range(tables.narrow_first[child], tables.narrow_first[child + 1]):
+            outside.rules[size] = rule
+            size += is_live(columns, row, tables.pair_left[rule])
     for index in range(size):
         rule = outside.rules[index]
         left = tables.pair_left[rule]
@@ -129,16 +126,21 @@ def _unhang(
             uses[rule] += lanes_sum(lanes_multiply(above, inside))
 
 
-def _uncomplete(columns: Columns, outside: Outside, size: int, base: int) -> None:
-    joins = outside.joins
-    for join in range(size):
-        right, gathered = joins[join, RIGHT], splat(0.0)
-        score = splat(columns.right_scores[right])
-        for slot in range(joins[join, FIRST_SLOT], joins[join, LAST_SLOT]):
+def _uncomplete(
+    tables: Tables, columns: Columns, outside: Outside, block: int, split: int, end: int, base: int
+) -> None:
+    first, last = waits_of(tables, columns, block, split)
+    shift = outside.shifts[column_of(columns.length, split // LANES, end)]
+    for wait in range(first, last):
+        right = place_of(tables, columns, columns.wait_children[wait], split, end)
+        if right < 0 or not columns.vectors[right]:
+            continue
+        score, gathered = splat(columns.vectors[right]), splat(0.0)
+        for slot in range(columns.wait_slots[wait], columns.wait_slots[wait + 1]):
             above, own = load(outside.dense, columns.owners[slot]), load(outside.hooks, slot - base)
             gathered = lanes_add(gathered, lanes_multiply(above, load(columns.vectors, slot)))
             store(outside.hooks, slot - base, lanes_add(own, lanes_multiply(above, score)))
-        outside.right_scores[right] += lanes_sum(gathered)
+        outside.rights[right + shift * LANES] += lanes_sum(gathered)
 
 
 def _unfinish(
@@ -146,16 +148,15 @@ def _unfinish(
     row: int, start: int, end: int,
 ) -> bool:  # fmt: skip
     """Undo one lane's unit and lexical rules. Returns whether an arc has this span."""
-    dense, lane, cell, has_arc = outside.dense, start & (LANES - 1), cell_of(start, end), False
-    for right in range(columns.cells[cell], columns.cells[cell + 1]):
-        dense[columns.right_symbols[right] * LANES + lane] += outside.right_scores[right]
+    dense, lane, has_arc = outside.dense, start & (LANES - 1), False
+    shift = outside.shifts[column_of(columns.length, start // LANES, end)]
     for arc in range(arcs.first[start], arcs.first[start + 1]):
         has_arc |= arcs.width[arc] == end - start
     lowest = rank_of(columns, row, 0 if has_arc else tables.narrow)
     for slot in range(rank_of(columns, row, tables.inner) - 1, lowest - 1, -1):
         child, score = columns.owners[slot], columns.vectors[slot * LANES + lane]
         if score > 0:
-            total = dense[child * LANES + lane]
+            total = dense[child * LANES + lane] + outside.rights[(slot + shift) * LANES + lane]
             for rule in range(tables.unit_first[child], tables.unit_first[child + 1]):
                 above = dense[tables.unit_parent[rule] * LANES + lane]
                 if outside.counts_uses:

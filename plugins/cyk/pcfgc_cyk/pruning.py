@@ -45,17 +45,19 @@ def outside_between(beam: Beam, symbol: int, start: int, end: int) -> float:
     return before + context[(3 * end + AFTER) * stride + symbol]  # type: ignore[no-any-return]
 
 
-def prune_right_children(
-    columns: Columns, beam: Beam, start: int, end: int, first: int, last: int, top: float
+def prune_joins(
+    columns: Columns, scratch: Scratch, beam: Beam, listed: int, start: int, end: int
 ) -> int:
-    """Keep those of a cell's right children that are near the best. Returns their new end."""
-    symbols, scores, kept = columns.right_symbols, columns.right_scores, first
-    for right in range(first, last):
-        symbols[kept], scores[kept] = symbols[right], scores[right]
-        kept += (
-            scores[right] + outside_between(beam, symbols[right], start, end)
-            >= top - beam.threshold
-        )
+    """Keep the listed right children that are near the best. Returns how many."""
+    joins, scores, merits = scratch.joins, scratch.join_scores, scratch.heap_keys
+    top, kept = -math.inf, 0
+    for join in range(listed):
+        child = columns.wait_children[joins[join]]
+        merits[join] = scores[join] + outside_between(beam, child, start, end)
+        top = merits[join] if merits[join] > top else top
+    for join in range(listed):
+        joins[kept], scores[kept] = joins[join], scores[join]
+        kept += merits[join] >= top - beam.threshold
     return kept
 
 

@@ -16,10 +16,10 @@ from pcfgc.kernels.simd import LANES, empty_vectors
 from pcfgc.plugin import LimitError, Marginals
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.inside import SAFE, SUM, TOO_LARGE, TOO_SMALL
-from pcfgc_cyk.layout import Arcs, Numbers, column_of
+from pcfgc_cyk.layout import WORD, Arcs, Numbers, column_of
 from pcfgc_cyk.outside import END, FILL_OUTSIDE, START, Listing, Outside
 from pcfgc_cyk.pruning import NO_BEAM
-from pcfgc_cyk.workspace import Workspace, fill_steps
+from pcfgc_cyk.workspace import Workspace, count_columns, fill_steps
 
 _USUAL_COST = 2.0  # what the rules above the words take from a log weight, for each word
 _SAMPLE_BLOCKS = 5
@@ -45,7 +45,6 @@ class _Buffers(NamedTuple):
 
     hooks: Floats
     dense: Floats
-    joins: Ints
     rules: Ints
     items: Ints
     weights: Floats
@@ -57,7 +56,6 @@ class _Buffers(NamedTuple):
         return cls(
             hooks,
             empty_vectors(engine.view.size),
-            np.empty((engine.tables.inner + 1, 3), np.int64),
             np.empty(len(engine.ids.pair) + 1, np.int64),
             np.empty((rows, 3), np.int64),
             np.empty((rows, 2)),
@@ -143,7 +141,7 @@ def _run_outside(
     groups: Ints, floor: float, counts_uses: bool,
 ) -> tuple[Outside, Ints, Floats]:  # fmt: skip
     """Also returns the items listed, and their scaled inside and outside weights."""
-    engine, columns, (slots, rights) = space.engine, space.columns, space.used
+    engine, columns, slots = space.engine, space.columns, space.used
     room = _require_room(memory_limit - slots * _BYTES_A_SLOT, memory_limit)
     tables, length, blocks = engine.tables, columns.length, range(-(-columns.length // LANES))
     firsts = [columns.ranks[column_of(length, b, b * LANES + 1) * tables.words] for b in blocks]
@@ -152,7 +150,10 @@ def _run_outside(
     buffers, space.outside = space.outside, None  # out while in use, as a scratch is
     if buffers is None or len(buffers.hooks) < most * LANES:
         buffers = _Buffers.of(engine, most)
-    arrays = buffers.hooks, np.zeros(rights), buffers.dense, buffers.joins, buffers.rules
+    ranks = columns.ranks[: count_columns(length) * tables.words].reshape(-1, tables.words)
+    inner = ranks[:, -(-tables.inner // WORD)].astype(np.int64) - ranks[:, 0]
+    rights, shifts = np.zeros(inner.sum() * LANES), inner.cumsum() - inner - ranks[:, 0]
+    arrays = buffers.hooks, rights, shifts, buffers.dense, buffers.rules
     outside = Outside(
         *arrays, np.zeros(LANES), uses, counts_uses, engine.view.start, 1 / scaled.weight
     )

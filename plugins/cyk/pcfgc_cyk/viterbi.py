@@ -14,7 +14,7 @@ from pcfgc_cyk.backtrace import Ties, backtrace, new_ties
 from pcfgc_cyk.engine import HUGE, Engine
 from pcfgc_cyk.estimates import weigh_words
 from pcfgc_cyk.inside import IN_SINGLES, PRUNE, ZERO, Semiring, fill
-from pcfgc_cyk.layout import RIGHTS, SLOTS, Arcs, Columns, Scratch, arcs_of
+from pcfgc_cyk.layout import SLOTS, Arcs, Columns, Scratch, arcs_of
 from pcfgc_cyk.pruning import NO_BEAM, Beam
 from pcfgc_cyk.rescoring import Doubles
 from pcfgc_cyk.ways import Filled
@@ -35,10 +35,10 @@ def _parse_each(
         origin = cuts[len(cuts) - 1] - cuts[sentence + 1] if down.mirrored else cuts[sentence]
         arcs = Arcs(every.first[origin:], every.width, every.terminal, every.weight, every.ids)
         columns = Columns(
-            length, old.bits, old.ranks, old.vectors, old.owners, old.cells,
-            old.right_symbols, old.right_scores,
+            length, old.bits, old.ranks, old.vectors, old.owners, old.wait_ends,
+            old.wait_children, old.wait_slots,
         )  # fmt: skip
-        scratch.counts[SLOTS] = scratch.counts[RIGHTS] = 0
+        scratch.counts[SLOTS] = 0
         if PRUNE:
             weigh_words(tables, beam.estimates, arcs, length, beam.context)
         fill(tables, weights, arcs, columns, scratch, beam, 0, (length - 1) // LANES, 1, length)

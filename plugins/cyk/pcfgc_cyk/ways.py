@@ -7,7 +7,7 @@ from pcfgc.forest.unfold import Unfolder, put_way
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.simd import SINGLES, rounded
 from pcfgc.plugin import LEAF
-from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, cell_of, place_of
+from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, place_of
 
 
 class Downward(NamedTuple):
@@ -16,10 +16,8 @@ class Downward(NamedTuple):
     mirrored: bool
     unit_first: Buffer  # by parent
     unit_rule: Buffer
-    unit_child: Buffer
     hook_first: Buffer  # by parent, in order of right child
     hook_entry: Buffer
-    hook_right: Buffer
     pair_first: Buffer  # by hook, as an entry
     pair_rule: Buffer
     ids: Numbers  # each rule's number in the grammar
@@ -54,7 +52,8 @@ def list_ways(
                     way = (down.ids.word[rule], LEAF + arcs.ids[arc], 0, 0, -1, 0, 0)
                     count = put_way(ways, scores, count, score, way)
     for index in range(down.unit_first[symbol], down.unit_first[symbol + 1]):
-        rule, child = down.unit_rule[index], down.unit_child[index]
+        rule = down.unit_rule[index]
+        child = tables.unit_child[rule]
         score = rounded(score_of(chart, child, start, end) + weights.unit[rule])
         if floor <= score <= ceiling:
             count = put_way(
@@ -63,26 +62,21 @@ def list_ways(
     for split in range(start + 1, end):
         if margin == 0 and count and scores[0] >= ceiling:
             break
-        cell = cell_of(split, end)
-        right, index = columns.cells[cell], down.hook_first[symbol]
-        while right < columns.cells[cell + 1] and index < down.hook_first[symbol + 1]:
-            child, wanted = columns.right_symbols[right], down.hook_right[index]
-            if child == wanted:
-                hook, rest = down.hook_entry[index], columns.right_scores[right]
-                hung = score_of(chart, hook, start, split)
-                if rounded(hung + rest) >= floor:
-                    for at in range(down.pair_first[hook], down.pair_first[hook + 1]):
-                        rule = down.pair_rule[at]
-                        left = tables.pair_left[rule]
-                        score = rounded(score_of(chart, left, start, split) + weights.pair[rule])
-                        score = rounded(score + rest)
-                        if floor <= score <= ceiling:
-                            way = (down.ids.pair[rule], left, start, split, wanted, split, end)
-                            if down.mirrored:
-                                way = (way[0], wanted, split, end, left, start, split)
-                            count = put_way(ways, scores, count, score, way)
-            right += child <= wanted
-            index += child >= wanted
+        for index in range(down.hook_first[symbol], down.hook_first[symbol + 1]):
+            hook = down.hook_entry[index]
+            right, hung = tables.awaited[hook], score_of(chart, hook, start, split)
+            rest = score_of(chart, right, split, end) if hung > -math.inf else hung
+            if rounded(hung + rest) >= floor:
+                for at in range(down.pair_first[hook], down.pair_first[hook + 1]):
+                    rule = down.pair_rule[at]
+                    left = tables.pair_left[rule]
+                    score = rounded(score_of(chart, left, start, split) + weights.pair[rule])
+                    score = rounded(score + rest)
+                    if floor <= score <= ceiling:
+                        way = (down.ids.pair[rule], left, start, split, right, split, end)
+                        if down.mirrored:
+                            way = (way[0], right, split, end, left, start, split)
+                        count = put_way(ways, scores, count, score, way)
     return count
 
 

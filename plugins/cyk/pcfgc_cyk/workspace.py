@@ -16,6 +16,7 @@ from pcfgc_cyk.inside import Semiring
 from pcfgc_cyk.layout import (
     IS_LEAN,
     MODULUS,
+    SLOTS,
     STAMP,
     TROUBLE,
     WORD,
@@ -41,8 +42,8 @@ def count_columns(length: int) -> int:
 
 def chart_bytes(engine: Engine, length: int) -> int:
     """The most that a sentence can need. Pages that stay empty take no real memory."""
-    column = engine.entries * (8 * LANES + 4) + engine.tables.words * 8
-    return count_columns(length) * (column + LANES * (engine.right_children * 12 + 16))
+    index = engine.tables.words + engine.tables.most_waits + 1
+    return count_columns(length) * (engine.entries * (8 * LANES + 4) + index * 8)
 
 
 def fill_steps(engine: Engine, length: int) -> float:
@@ -85,15 +86,14 @@ class Workspace:
         self.holds: tuple[Arcs, object] | None = None
         """What the chart was last filled for."""
         count = count_columns(length)
-        rights = (count + length) * LANES * engine.right_children + 1
         self._arrays = (
             np.empty(count * engine.tables.words, np.uint32),
             np.empty(count * engine.tables.words, np.uint32),
             empty_vectors(count * engine.entries),
             np.empty(count * engine.entries, np.uint32),
-            np.empty(length * (length + 1), np.int64),
-            np.empty(rights, np.uint32),
-            np.empty(rights),
+            np.empty(count, np.uint32),
+            np.empty(count * engine.tables.most_waits, np.uint32),
+            np.empty(count * engine.tables.most_waits, np.uint32),
         )
         singles = [
             array.view(np.float32) if array.dtype == float else array for array in self._arrays
@@ -103,8 +103,8 @@ class Workspace:
         self._scratches: dict[tuple[float, int], list[Scratch]] = {}
         self.outside: Any = None
         """What the outside pass keeps between sentences."""
-        self.used = (0, 0)
-        """The slots and right children that the last fill, on one thread, took."""
+        self.used = 0
+        """The slots that the last fill, on one thread, took."""
 
     @classmethod
     def of_this_thread(cls, engine: Engine, length: int, memory_limit: int) -> "Workspace":
@@ -155,7 +155,7 @@ class Workspace:
         else:
             self._fill_in_tiles(semiring, given, beam, blocks, scratches)
         self.put_back(semiring.zero, semiring.lanes, scratches)
-        self.used = scratches[0].counts[:TROUBLE]
+        self.used = int(scratches[0].counts[SLOTS])
         return functools.reduce(
             operator.or_, [int(scratch.counts[TROUBLE]) for scratch in scratches]
         )
@@ -202,11 +202,7 @@ class Workspace:
             earlier = sum(
                 length - b * lanes for other in range(thread) for b in blocks[other::threads]
             )
-            scratches[thread].counts[:STAMP] = (
-                earlier * engine.entries,
-                earlier * lanes * engine.right_children,
-                0,
-            )
+            scratches[thread].counts[:STAMP] = earlier * engine.entries, 0
             try:
                 for block in blocks[thread::threads]:
                     while reached[block] < length:
@@ -251,7 +247,8 @@ class Workspace:
             np.zeros(entries, np.uint8),
             np.zeros(IS_LEAN + 1, np.int64),
             np.empty(self.engine.tables.words, np.uint32),
-            np.empty((symbols, 3), np.int64),
+            np.empty(symbols, np.uint32),
+            np.empty(symbols, kind),
             np.empty(entries + RUN, np.uint32),
             np.empty(len(self.engine.ids.pair) + RUN, np.uint32),
             np.empty(symbols, np.int64),
