@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from pcfgc.kernels.simd import LANES, RUN, SET_BITS_FIRST, SINGLE_LANES
+from pcfgc.kernels.simd import FAINT, LANES, RUN, SET_BITS_FIRST, SINGLE_LANES
 from pcfgc.kernels.views import View, address_of
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
@@ -26,7 +26,8 @@ class VectorType(types.Type):  # type: ignore[misc]
 
 _VECTOR = VectorType("pcfgc_lanes", _DOUBLES)
 _SINGLES = VectorType("pcfgc_singles", ir.VectorType(ir.FloatType(), SINGLE_LANES))
-_VECTOR_OF = {types.float64: _VECTOR, types.float32: _SINGLES}
+_SHORTS = VectorType("pcfgc_shorts", ir.VectorType(ir.IntType(16), SINGLE_LANES))
+_VECTOR_OF = {types.float64: _VECTOR, types.float32: _SINGLES, types.int16: _SHORTS}
 register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.lanes))
 
 
@@ -48,10 +49,11 @@ def _address(builder: Any, data: Any, slot: Any, kind: Any) -> Any:
     return builder.gep(builder.bitcast(data, kind.as_pointer()), [slot])
 
 
-def _call(builder: Any, name: str, vector: Any) -> Any:
-    kind = ir.FunctionType(_DOUBLES, [_DOUBLES])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
-    return builder.call(function, [vector])
+def _call(builder: Any, name: str, *vectors: Any) -> Any:
+    lanes = vectors[0].type
+    kind = ir.FunctionType(lanes, [lanes] * len(vectors))
+    name = f"llvm.{name}.v{lanes.count}{lanes.element.intrinsic_name}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), vectors)
 
 
 def _bits(builder: Any, truths: Any) -> Any:
@@ -59,7 +61,14 @@ def _bits(builder: Any, truths: Any) -> Any:
 
 
 def _max(builder: Any, a: Any, b: Any) -> Any:
+    if a.type == _SHORTS.lanes:
+        return _call(builder, "smax", a, b)
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _add_shorts(builder: Any, a: Any, b: Any) -> Any:
+    least = _call(builder, "smin", a, _SHORTS.lanes([FAINT] * SINGLE_LANES))
+    return _max(builder, _call(builder, "sadd.sat", a, b), least)
 
 
 def _log_add(builder: Any, a: Any, b: Any) -> Any:
@@ -115,11 +124,15 @@ def _store(_: Any, array: Any, slot: Any, vector: Any) -> Any:
     return _typed(types.void, (array, types.int64, _VECTOR_OF[array.dtype]), emit)
 
 
-def _prefetch(builder: Any, data: Any, slot: Any) -> None:
-    address = builder.bitcast(_address(builder, data, slot, _DOUBLES), cgutils.voidptr_t)
-    kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [address, _INDEX(0), _INDEX(2), _INDEX(1)])  # to read, into L2, as data
+def _prefetch(_: Any, array: Any, slot: Any) -> Any:
+    def emit(builder: Any, data: Any, slot: Any) -> None:
+        address = _address(builder, data, slot, _VECTOR_OF[array.dtype].lanes)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        how = _INDEX(0), _INDEX(2), _INDEX(1)  # to read, into L2, as data
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *how])
+
+    return _writer(emit, array, slot)
 
 
 def _flag_bits(builder: Any, data: Any, word: Any) -> Any:
@@ -148,14 +161,17 @@ def _on_bits(emit: Callable[..., Any]) -> Any:
     return intrinsic(lambda _, bits: _typed(types.int64, (types.int64,), emit))
 
 
-load, store = intrinsic(_load), intrinsic(_store)
-prefetch = intrinsic(lambda _, array, slot: _writer(_prefetch, array, slot))
-splat = intrinsic(lambda _, value: _typed(_VECTOR, (types.float64,), _splat))
-splat_singles = intrinsic(
-    lambda _, value: _typed(_SINGLES, (types.float32,), partial(_splat, lanes=SINGLE_LANES))
-)
+def _splatter(number: Any) -> Any:
+    vector = _VECTOR_OF[number]
+    emit = partial(_splat, lanes=vector.lanes.count)
+    return intrinsic(lambda _, value: _typed(vector, (number,), emit))
+
+
+load, store, prefetch = intrinsic(_load), intrinsic(_store), intrinsic(_prefetch)
+splat, splat_singles, splat_shorts = map(_splatter, (types.float64, types.float32, types.int16))
 to_single = intrinsic(lambda _, value: _typed(types.float32, (types.float32,), lambda _, x: x))
 lanes_add = add_singles = _lanewise(lambda builder, a, b: builder.fadd(a, b))
+add_shorts = _lanewise(_add_shorts)
 lanes_multiply = _lanewise(lambda builder, a, b: builder.fmul(a, b))
 lanes_max = _lanewise(_max)
 lanes_log_add = _lanewise(_log_add)

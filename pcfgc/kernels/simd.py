@@ -1,8 +1,8 @@
-"""Vectors of 64 bytes, and bit tricks, for kernels.
+"""Vectors, and bit tricks, for kernels.
 
 These bodies are what runs uncompiled; `intrinsics` has the machine code for each. Vector `slot`
 of a float64 array is its elements `8 * slot` to `8 * slot + 7`. A kernel bound to `SINGLES` works
-on float32 arrays instead, with sixteen lanes.
+on float32 arrays instead, with sixteen lanes. A vector of an int16 array has sixteen lanes too.
 """
 
 import math
@@ -19,7 +19,10 @@ from pcfgc.kernels.jit import Buffer, primitive
 LANES, SINGLE_LANES, RUN = 8, 16, 16
 Vector: TypeAlias = Any
 
-_VECTORS = {"d": struct.Struct(f"{LANES}d"), "f": struct.Struct(f"{SINGLE_LANES}f")}
+NEVER, FAINT = -32768, -32767
+"""In int16, these stand for minus infinity, and for any number too low to hold."""
+
+_VECTORS = {code: struct.Struct(f"{LANES if code == 'd' else SINGLE_LANES}{code}") for code in "dfh"}
 _RUN, _BYTE = struct.Struct(f"{RUN}I"), struct.Struct("8I")
 _DIGITS = b"0" + b"1" * 255
 SET_BITS_FIRST = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").tolist()
@@ -44,12 +47,14 @@ def log_add(a: float, b: float) -> float:
 
 @primitive
 def load(array: Buffer, slot: int) -> Vector:
-    return _VECTORS[array.format].unpack_from(array, 64 * slot)
+    layout = _VECTORS[array.format]
+    return layout.unpack_from(array, layout.size * slot)
 
 
 @primitive
 def store(array: Buffer, slot: int, vector: Vector) -> None:
-    _VECTORS[array.format].pack_into(array, 64 * slot, *vector)
+    layout = _VECTORS[array.format]
+    layout.pack_into(array, layout.size * slot, *vector)
 
 
 @primitive
@@ -140,6 +145,21 @@ def splat_singles(value: float) -> Vector:
 @primitive
 def add_singles(a: Vector, b: Vector) -> Vector:
     return packed("f", map(add, a, b))
+
+
+def add_short(a: int, b: int) -> int:
+    """Neither is above 0. The sum is `NEVER` if `a` is, and otherwise at least `FAINT`."""
+    return max(a + b, min(a, FAINT))
+
+
+@primitive
+def splat_shorts(value: int) -> Vector:
+    return [value] * SINGLE_LANES
+
+
+@primitive
+def add_shorts(a: Vector, b: Vector) -> Vector:
+    return [*map(add_short, a, b)]
 
 
 SINGLES: dict[str, Any] = {

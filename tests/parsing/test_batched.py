@@ -20,9 +20,9 @@ def by_chart(result):
     return next(iter(result.k_best(2)), None)
 
 
-@pytest.fixture(params=["float64", "float32"])
+@pytest.fixture(params=["float64", "int16"])
 def precision(request, monkeypatch):
-    monkeypatch.setattr(viterbi, "_FEW_ENTRIES", 0 if request.param == "float32" else math.inf)
+    monkeypatch.setattr(viterbi, "_FEW_ENTRIES", 0 if request.param == "int16" else math.inf)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -39,7 +39,7 @@ def test_a_batch_agrees_with_single_charts(precision, seed):
 
 @pytest.mark.parametrize("seed", range(20))
 @pytest.mark.parametrize("spread", [1e-3, 1e-7, 1e-11])
-def test_trees_that_float32_cannot_tell_apart(precision, seed, spread):
+def test_trees_that_int16_cannot_tell_apart(precision, seed, spread):
     rng, names = np.random.default_rng(seed), "ABC"
     sides = [f"{b} {c}" for b in names for c in names] + ['"x"', '"y"']
     rules = [f"{a} -> {side} [1]" for a in names for side in sides if rng.random() < 0.5]

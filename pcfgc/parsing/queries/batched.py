@@ -15,7 +15,7 @@ from pcfgc.support.diagnostics import LimitError, PcfgcError
 
 MaybeSentence = TypeVar("MaybeSentence", Sentence, Sentence | None)
 
-_BATCH_SECONDS = 0.005
+_BATCH_SECONDS = 0.02
 _SECONDS_A_RESULT = 1e-5
 
 

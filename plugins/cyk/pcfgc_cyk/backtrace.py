@@ -1,7 +1,8 @@
 """The Viterbi backtrace: reads one best derivation from a chart, and weighs it again in float64.
 
-In a chart of float32 scores, all the ways that rounding leaves in doubt are followed. They are
-summed as the float64 chart sums them, so the tree and its weight are that chart's, to the last bit.
+A chart of int16 scores has only upper bounds. Once one of an item's ways is weighed, all those
+whose bounds reach that weight are followed too. They are summed as the float64 chart sums them, so
+the tree and its weight are that chart's, to the last bit.
 """
 
 import math
@@ -12,21 +13,27 @@ import numpy as np
 from pcfgc.forest.unfold import RULE, WAY_COLUMNS, child_of
 from pcfgc.kernels import Buffer
 from pcfgc.kernels.containers import empty_table, table_default
+from pcfgc.kernels.simd import FAINT
 from pcfgc.plugin import LEAF, Best
+from pcfgc_cyk.inside import ZERO
 from pcfgc_cyk.rescoring import Doubles, weigh_way
 from pcfgc_cyk.ways import Filled, list_ways, score_of
 
-# Columns of `Ties.items`. An item's ways are listed when it is first visited, from FIRST to LAST.
-_SYMBOL, _START, _END, _FIRST, _LAST, _CHOSEN = range(6)
+FOUND, NO_ROOM, OUT_OF_RANGE = range(3)
+
+# Columns of `Ties.items`. Its ways within MARGIN of its score lie from FIRST to LAST.
+_SYMBOL, _START, _END, _MARGIN, _FIRST, _LAST, _CHOSEN = range(7)
 _ITEMS, _WAYS = range(2)  # entries of `Ties.counts`
 _RULE, _LEFT, _RIGHT = range(3)  # columns of `Ties.ways`
 _MOST_WAYS = 64
+_USUAL_ERROR = 2.0  # units for each token: rounding adds half a unit to the usual rule
 
 
 class Ties(NamedTuple):
     """The items and ways met, for all the sentences of a batch."""
 
-    rounding: float  # see `Engine.rounding`; with 0, only one way is followed
+    scale: float  # see `Quantized`; with 0, the chart is exact and only one way is followed
+    lifts: Buffer
     weights: Doubles
     counts: Buffer
     table: Buffer
@@ -38,13 +45,14 @@ class Ties(NamedTuple):
     listed_scores: Buffer
 
 
-def new_ties(rounding: float, weights: Doubles, size: int) -> Ties:
+def new_ties(scale: float, lifts: Buffer, weights: Doubles, size: int) -> Ties:
     return Ties(
-        rounding,
+        scale,
+        lifts,
         weights,
         np.zeros(2, np.int64),
         empty_table(size),
-        np.empty((size, 6), np.int64),
+        np.empty((size, 7), np.int64),
         np.empty(size),
         np.empty((size, 3), np.int64),
         np.empty(2 * size, np.int64),
@@ -53,23 +61,29 @@ def new_ties(rounding: float, weights: Doubles, size: int) -> Ties:
     )
 
 
-def backtrace(chart: Filled, root: int, ties: Ties, best: Best, sentence: int) -> bool:
-    """Write a sentence's part of `best`. Returns False if room ran out."""
+def backtrace(chart: Filled, root: int, ties: Ties, best: Best, sentence: int, origin: int) -> int:
+    """Write the part of `best` for the sentence that starts at `origin`, and say how that went."""
     best.scores[sentence], best.ends[sentence + 1] = -math.inf, best.ends[sentence]
-    if score_of(chart, root, 0, chart.columns.length) == -math.inf:
-        return True
+    if score_of(chart, root, 0, chart.columns.length) <= ZERO:
+        return FOUND
     if ties.counts[_ITEMS] == len(ties.items):
-        return False
+        return NO_ROOM
     items, stack, depth = ties.items, ties.stack, 1
     stack[0] = top = _meet(ties, sentence, len(best.scores), root, 0, chart.columns.length)
-    while depth > 0:
-        if items[stack[depth - 1], _FIRST] < 0:
-            depth = _open(chart, ties, sentence, len(best.scores), depth)
-        else:
+    while depth:
+        item = stack[depth - 1]
+        if items[item, _MARGIN] >= 0:
+            _choose(ties, item)
+        margin = _margin(chart, ties, item, origin) if ties.scale else 0
+        if margin < 0:
+            return OUT_OF_RANGE
+        if margin <= items[item, _MARGIN]:
             depth -= 1
-            _choose(ties, stack[depth])
-    if depth < 0:
-        return False
+            continue
+        items[item, _MARGIN] = margin
+        depth = _open(chart, ties, sentence, len(best.scores), depth)
+        if depth < 0:
+            return NO_ROOM
     best.scores[sentence], stack[0], depth, size = ties.scores[top], top, 1, best.ends[sentence]
     while depth:
         depth -= 1
@@ -82,7 +96,18 @@ def backtrace(chart: Filled, root: int, ties: Ties, best: Best, sentence: int) -
         best.strings[size] = part
         size += 1
     best.ends[sentence + 1] = size
-    return True
+    return FOUND
+
+
+def _margin(chart: Filled, ties: Ties, item: int, origin: int) -> int:
+    """How far below an item's bound its best way may lie; -1 if that is beyond the range."""
+    start, end = ties.items[item, _START], ties.items[item, _END]
+    bound = score_of(chart, ties.items[item, _SYMBOL], start, end)
+    margin = _USUAL_ERROR * (end - start) + 1.0  # a guess, until a way has been weighed
+    if ties.items[item, _MARGIN] >= 0:
+        lift = ties.lifts[origin + end] - ties.lifts[origin + start]
+        margin = bound - (ties.scores[item] + lift) * ties.scale + 0.1
+    return int(margin) if bound - margin > FAINT else -1
 
 
 def _meet(ties: Ties, sentence: int, sentences: int, symbol: int, start: int, end: int) -> int:
@@ -91,7 +116,7 @@ def _meet(ties: Ties, sentence: int, sentences: int, symbol: int, start: int, en
     item = table_default(ties.table, key, ties.counts[_ITEMS])
     if item == ties.counts[_ITEMS]:
         ties.counts[_ITEMS] += 1
-        ties.items[item, _SYMBOL], ties.items[item, _FIRST] = symbol, -1
+        ties.items[item, _SYMBOL], ties.items[item, _MARGIN] = symbol, -1
         ties.items[item, _START], ties.items[item, _END] = start, end
     return item
 
@@ -100,14 +125,11 @@ def _open(chart: Filled, ties: Ties, sentence: int, sentences: int, depth: int) 
     """List the ways of the stack's top item, and push their children. Returns the depth, or -1."""
     items, listed, item = ties.items, ties.listed, ties.stack[depth - 1]
     symbol, start, end = items[item, _SYMBOL], items[item, _START], items[item, _END]
-    margin = ties.rounding * (end - start + 1)
-    if margin:
-        margin *= abs(score_of(chart, symbol, start, end)) + 1e-30
+    margin = float(items[item, _MARGIN])
     count = list_ways(chart, symbol, start, end, margin, listed, ties.listed_scores)
     assert count > 0
-    if count > len(listed) or max(ties.counts[_ITEMS], ties.counts[_WAYS]) + 2 * count >= len(
-        items
-    ):
+    used = max(ties.counts[_ITEMS], ties.counts[_WAYS])
+    if count > len(listed) or used + 2 * count >= len(items):
         return -1
     items[item, _FIRST], items[item, _LAST] = ties.counts[_WAYS], ties.counts[_WAYS] + count
     for way in range(count):
@@ -116,7 +138,7 @@ def _open(chart: Filled, ties: Ties, sentence: int, sentences: int, depth: int) 
             child, low, high = child_of(listed, way, side)
             if 0 <= child < LEAF:
                 child = ties.stack[depth] = _meet(ties, sentence, sentences, child, low, high)
-                depth += items[child, _FIRST] < 0
+                depth += items[child, _MARGIN] < 0
             ties.ways[ties.counts[_WAYS], _LEFT + side] = child
         ties.counts[_WAYS] += 1
     return depth

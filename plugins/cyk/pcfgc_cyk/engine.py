@@ -1,6 +1,5 @@
 """A grammar as the kernels want it."""
 
-import math
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +13,7 @@ from pcfgc.plugin import BinaryView, Grammar
 from pcfgc_cyk.estimates import Estimates, estimate
 from pcfgc_cyk.inside import EXACT, SAFE
 from pcfgc_cyk.layout import WORD, Numbers, Tables
+from pcfgc_cyk.quantizer import Quantizer
 from pcfgc_cyk.ways import Downward
 
 HUGE = 1e30
@@ -32,8 +32,8 @@ class Engine:
         self.spare_workspaces: list[Any] = []
         self.room = 4
         """For each token, the room that best derivations have needed so far."""
-        self.singles_credit = 8
-        """Falls where float32 left too many trees to choose from, as ties do."""
+        self.rounding_credit = 8
+        """Falls where int16 left too many trees to choose from, as ties do."""
         size, units = len(grammar.symbols), grammar.is_unit
         pairs = np.flatnonzero((grammar.arity == 2) & (grammar.weights > -np.inf))
         is_wide = marked(grammar.lhs[pairs], size)
@@ -118,15 +118,8 @@ class Engine:
         return Numbers(*(logs.clip(-HUGE, HUGE).astype(np.float32) for logs in self.best_weights))
 
     @cached_property
-    def rounding(self) -> float:
-        """Times (width + 1) and a float32 score, this is over twice its error; or it is infinite.
-
-        No term is positive, so nothing cancels: each addition on the way from a leaf to the item
-        adds at most 2^-24 to the relative error. A word has two, and a unit rule one.
-        """
-        logs, levels = np.concatenate(self.best_weights), self.grammar.analysis.unit_components[1]
-        is_bounded = ((logs <= 0) & (logs > -HUGE)).all() and levels.max() < 500
-        return float(levels.max() + 2) * 3 * 2**-24 if is_bounded else math.inf
+    def quantizer(self) -> Quantizer:
+        return Quantizer(self)
 
     @cached_property
     def log_weights(self) -> Numbers:

@@ -6,13 +6,18 @@ n tokens take time n³ × hooks + n² × rules. See `layout` for blocks, columns
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.simd import (
     LANES,
+    NEVER,
     RUN,
     SINGLE_LANES,
     SINGLES,
     Vector,
+    add_short,
+    add_shorts,
     add_singles,
     count_bits,
     flag_bits,
@@ -26,6 +31,7 @@ from pcfgc.kernels.simd import (
     log_add,
     prefetch,
     splat,
+    splat_shorts,
     store,
     write_run,
     write_set_bits,
@@ -56,7 +62,6 @@ EXACT = 2**53
 """Whole numbers below this add and multiply without rounding."""
 
 TOO_SMALL, TOO_LARGE = 0x00FF, 0xFF00  # a bit for each lane
-_AHEAD = 16  # slots
 
 
 def _add(a: float, b: float) -> float:
@@ -77,7 +82,7 @@ def _as_it_is(score: float, scratch: Scratch) -> float:
 
 def _raised(score: float, scratch: Scratch) -> float:
     """As `_keep_safe` will raise it, once its column is done."""
-    return max(score, 1 / SAFE) if score > 0 else 0.0
+    return max(score, 1 / SAFE)
 
 
 def _capped(count: float, scratch: Scratch) -> float:
@@ -109,30 +114,36 @@ def fill(
                     if PRUNE:
                         joins = prune_joins(columns, scratch, beam, joins, split, end)
                     _complete(columns, scratch, joins)
-            column = column_of(columns.length, block, end)
-            row = column * tables.words
-            live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
-            if PRUNE:
-                live = prune_symbols(tables, scratch, beam, live)
-            if GUARD:
-                _keep_safe(scratch, live)
-            if MODULAR and scratch.counts[MODULUS]:
-                _reduce(scratch, 0, live)
-            if end < columns.length:
-                rules = _list_rules(tables, arcs, scratch, beam, live, end)
-                _hang_hooks(tables, weights, columns, scratch, rules, live)
-            if PRUNE:
-                live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words, 0)
-            symbols = live
-            live = _list_live(
-                tables, columns, scratch, row, tables.symbol_words, tables.words, live
-            )
-            if MODULAR and scratch.counts[MODULUS]:
-                _reduce(scratch, symbols, live)
-            _list_waits(tables, columns, scratch, column, symbols, live)
-            is_lean = scratch.counts[IS_LEAN] and end < columns.length
+            _finish_column(tables, weights, arcs, columns, scratch, beam, block, end)
+
+
+def _finish_column(
+    tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, scratch: Scratch, beam: Beam,
+    block: int, end: int,
+) -> None:  # fmt: skip
+    """Hang the hooks of a column whose symbols are known, and move it all into the chart."""
+    column = column_of(columns.length, block, end)
+    row = column * tables.words
+    live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words)
+    if PRUNE:
+        live = prune_symbols(tables, scratch, beam, live)
+    if GUARD:
+        _keep_safe(scratch, live)
+    if MODULAR:
+        _reduce(scratch, live)
+    kept = live
+    if end < columns.length:
+        rules = _list_rules(tables, arcs, scratch, beam, live, end)
+        _hang_hooks(tables, weights, columns, scratch, rules, live)
+        if scratch.counts[IS_LEAN]:
             kept = rank_of(columns, row, tables.inner) - scratch.counts[SLOTS]
-            _pack(tables, columns, scratch, kept if is_lean else symbols, symbols, live)
+    if PRUNE:
+        kept = live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words)
+    _pack_symbols(columns, scratch, kept, live)
+    live = _list_live(tables, columns, scratch, row, tables.symbol_words, tables.words)
+    if MODULAR:
+        _reduce(scratch, live)
+    _pack_hooks(tables, columns, scratch, column, live)
 
 
 def _finish_cell(
@@ -153,11 +164,12 @@ def _finish_cell(
         if flag_bits(flags, word):
             low, high = max(word * WORD, lowest), min((word + 1) * WORD, tables.inner)
             for rule in range(tables.unit_first[low], tables.unit_first[high]):
-                score = as_factor(dense[tables.unit_child[rule] * LANES + lane], scratch)
-                parent = tables.unit_parent[rule]
-                place = parent * LANES + lane
-                dense[place] = plus(dense[place], times(score, weights.unit[rule]))
-                flags[parent] |= score > ZERO
+                score = dense[tables.unit_child[rule] * LANES + lane]
+                if score > ZERO:
+                    parent = tables.unit_parent[rule]
+                    place = parent * LANES + lane
+                    dense[place] = plus(dense[place], times(as_factor(score, scratch), weights.unit[rule]))
+                    flags[parent] = 1
 
 
 # The next steps first list their work, without branching on the data, then do it.
@@ -187,17 +199,16 @@ def _complete(columns: Columns, scratch: Scratch, size: int) -> None:
     for join in range(size):
         wait, score = scratch.joins[join], splat(as_factor(scratch.join_scores[join], scratch))
         for slot in range(columns.wait_slots[wait], columns.wait_slots[wait + 1]):
-            prefetch(columns.vectors, slot + _AHEAD)
             parent, joined = columns.owners[slot], lanes_times(load(columns.vectors, slot), score)
             store(dense, parent, lanes_plus(load(dense, parent), joined))
             scratch.flags[parent] = 1
 
 
 def _list_live(
-    tables: Tables, columns: Columns, scratch: Scratch, row: int, first: int, last: int, size: int
+    tables: Tables, columns: Columns, scratch: Scratch, row: int, first: int, last: int
 ) -> int:
-    """Append the entries flagged in these words to `scratch.live`, and index them in the chart."""
-    rank, words = scratch.counts[SLOTS] + size, 0
+    """List the entries flagged in these words in `scratch.live`, and index them in the chart."""
+    rank, words, size = scratch.counts[SLOTS], 0, 0
     for word in range(first, last):
         bits = flag_bits(scratch.flags, word)
         columns.bits[row + word], columns.ranks[row + word], scratch.words[words] = bits, rank, word
@@ -257,7 +268,7 @@ def _hang_hooks(
 ) -> None:
     dense, free = scratch.dense, scratch.counts[SLOTS] + live * scratch.counts[IS_LEAN]
     for index in range(rules):
-        prefetch(columns.vectors, free + (index >> 1))  # or `_pack` would wait for memory
+        prefetch(columns.vectors, free + (index >> 1))  # or packing would wait for memory
         rule = scratch.rules[index]
         hook = tables.pair_hook[rule]
         hung = lanes_times(load(dense, tables.pair_left[rule]), splat(weights.pair[rule]))
@@ -285,53 +296,72 @@ def _remainder(value: float, modulus: int) -> float:
     return value - math.floor(value / modulus) * modulus
 
 
-def _reduce(scratch: Scratch, first: int, last: int) -> None:
-    for index in range(first, last):
+def _reduce(scratch: Scratch, live: int) -> None:
+    for index in range(live if scratch.counts[MODULUS] else 0):
         for lane in range(LANES):
             place = scratch.live[index] * LANES + lane
             scratch.dense[place] = _remainder(scratch.dense[place], scratch.counts[MODULUS])
 
 
-def _list_waits(
-    tables: Tables, columns: Columns, scratch: Scratch, column: int, symbols: int, live: int
-) -> None:
-    wait, previous, first = column * tables.most_waits, -1, scratch.counts[SLOTS]
-    for index in range(symbols, live):
-        child = tables.awaited[scratch.live[index]]
+def _pack_symbols(columns: Columns, scratch: Scratch, kept: int, live: int) -> None:
+    """Move the first few live symbols into the chart, and drop the rest."""
+    first = scratch.counts[SLOTS]
+    for index in range(kept):
+        symbol = columns.owners[first + index] = scratch.live[index]
+        store(columns.vectors, first + index, _take(scratch, symbol))
+    for index in range(kept, live):
+        _take(scratch, scratch.live[index])
+    scratch.counts[SLOTS] += live
+
+
+def _pack_hooks(tables: Tables, columns: Columns, scratch: Scratch, column: int, live: int) -> None:
+    """Move the live hooks into the chart, and list the column's waits."""
+    first, wait, previous, trouble = scratch.counts[SLOTS], column * tables.most_waits, -1, 0
+    for index in range(live):
+        hook = scratch.live[index]
+        scores, child = _take(scratch, hook), tables.awaited[hook]
+        if GUARD:
+            scores, trouble = _made_safe(scores, trouble)
+        store(columns.vectors, first + index, scores)
+        columns.owners[first + index] = tables.owner[hook]
         columns.wait_children[wait], columns.wait_slots[wait] = child, first + index
         wait, previous = wait + (child != previous), child
     columns.wait_slots[wait], columns.wait_ends[column] = first + live, wait
-
-
-def _pack(
-    tables: Tables, columns: Columns, scratch: Scratch, kept: int, symbols: int, live: int
-) -> None:
-    """Move the first `kept` symbols and all the hooks into the chart. Leaves the scratch clean."""
-    first, trouble = scratch.counts[SLOTS], 0
-    for index in range(live):
-        entry = scratch.live[index]
-        if index < kept or index >= symbols:
-            scores = load(scratch.dense, entry)
-            if GUARD:
-                scores, trouble = _made_safe(scores, trouble)
-            store(columns.vectors, first + index, scores)
-        store(scratch.dense, entry, splat(ZERO))
-        columns.owners[first + index], scratch.flags[entry] = tables.owner[entry], 0
     scratch.counts[SLOTS] += live
     scratch.counts[TROUBLE] |= trouble
+
+
+def _take(scratch: Scratch, entry: int) -> Vector:
+    """An entry's scores. Leaves its place in the scratch clean."""
+    scores = load(scratch.dense, entry)
+    store(scratch.dense, entry, splat(ZERO))
+    scratch.flags[entry] = 0
+    return scores
 
 
 class Semiring(NamedTuple):
     zero: float
     fill: Kernel
-    lanes: int = LANES
+    number: type[np.number[Any]] = np.float64
+
+    @property
+    def lanes(self) -> int:
+        return LANES if self.number is np.float64 else SINGLE_LANES
 
 
 IN_SINGLES: dict[str, Any] = {**SINGLES, "lanes_times": add_singles}
 """The best tree in float32."""
+IN_SHORTS: dict[str, Any] = {
+    "ZERO": NEVER,
+    "LANES": SINGLE_LANES,
+    "splat": splat_shorts,
+    "times": add_short,
+    "lanes_times": add_shorts,
+}
+"""The best tree in int16."""
 
 VITERBI = Semiring(ZERO, Kernel(fill, wraps=False))
-VITERBI_PRUNED = Semiring(ZERO, Kernel(fill, wraps=False, PRUNE=True, **IN_SINGLES), SINGLE_LANES)
+VITERBI_PRUNED = Semiring(ZERO, Kernel(fill, wraps=False, PRUNE=True, **IN_SINGLES), np.float32)
 LOG_SUM = Semiring(ZERO, Kernel(fill, wraps=False, plus=log_add, lanes_plus=lanes_log_add))
 _PLAIN: dict[str, Any] = {
     "ZERO": 0.0,

@@ -1,34 +1,34 @@
 """The Viterbi derivations of many short sentences, in one call of one kernel."""
 
 import itertools
-import math
 
 import numpy as np
 
 from pcfgc.arrays import Ints
 from pcfgc.forest.unfold import put_best_way
 from pcfgc.kernels import Buffer, Kernel
-from pcfgc.kernels.simd import LANES, SINGLE_LANES
+from pcfgc.kernels.simd import LANES, NEVER
 from pcfgc.plugin import Best, Lattice
-from pcfgc_cyk.backtrace import Ties, backtrace, new_ties
-from pcfgc_cyk.engine import HUGE, Engine
+from pcfgc_cyk.backtrace import FOUND, OUT_OF_RANGE, Ties, backtrace, new_ties
+from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.estimates import weigh_words
-from pcfgc_cyk.inside import IN_SINGLES, PRUNE, ZERO, Semiring, fill
+from pcfgc_cyk.inside import IN_SHORTS, IN_SINGLES, PRUNE, ZERO, Semiring, fill
 from pcfgc_cyk.layout import SLOTS, Arcs, Columns, Scratch, arcs_of
 from pcfgc_cyk.pruning import NO_BEAM, Beam
+from pcfgc_cyk.quantizer import Quantized
 from pcfgc_cyk.rescoring import Doubles
 from pcfgc_cyk.ways import Filled
 from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_seconds, fill_steps, fits_one_call
 
-_FEW_ENTRIES = 200  # a smaller grammar gains nothing from float32
-_MOST_ROOM_IN_SINGLES = 16
+_FEW_ENTRIES = 200  # a smaller grammar gains nothing from int16
+_MOST_ROOM_IN_SHORTS = 16
 _RETRY_COST = 4
 
 
 def _parse_each(
     whole: Filled, scratch: Scratch, beam: Beam, root: int, cuts: Buffer, ties: Ties, best: Best
-) -> bool:
-    """Returns False if room ran out."""
+) -> int:
+    """Stops at the first backtrace that fails."""
     tables, down, weights, every, old = whole
     for sentence in range(len(cuts) - 1):
         length = cuts[sentence + 1] - cuts[sentence]
@@ -42,17 +42,19 @@ def _parse_each(
         if PRUNE:
             weigh_words(tables, beam.estimates, arcs, length, beam.context)
         fill(tables, weights, arcs, columns, scratch, beam, 0, (length - 1) // LANES, 1, length)
-        if not backtrace(Filled(tables, down, weights, arcs, columns), root, ties, best, sentence):
-            return False
-    return True
+        chart = Filled(tables, down, weights, arcs, columns)
+        outcome = backtrace(chart, root, ties, best, sentence, origin)
+        if outcome != FOUND:
+            return outcome
+    return FOUND
 
 
 _DOUBLE = Semiring(ZERO, Kernel(_parse_each, wraps=False, put_way=put_best_way))
-_SINGLE = Semiring(ZERO, Kernel(_parse_each, wraps=False, **IN_SINGLES), SINGLE_LANES)
+_SHORT = Semiring(NEVER, Kernel(_parse_each, wraps=False, **IN_SHORTS), np.int16)
 _PRUNED = Semiring(
     ZERO,
     Kernel(_parse_each, wraps=False, put_way=put_best_way, PRUNE=True, **IN_SINGLES),
-    SINGLE_LANES,
+    np.float32,
 )
 
 
@@ -75,37 +77,38 @@ def best_of_each(
     steps = fill_steps(engine, lattice.length // sentences) * sentences * LANES
     exact = Doubles(engine.mirrored, engine.rule_weights, lattice.weights)
 
-    def attempt(semiring: Semiring, beam: Beam, rounding: float) -> Best | None:
-        zero, kernel, lanes = semiring
-        weights = engine.best_weights if lanes == LANES else engine.single_weights
-        whole = Filled(engine.tables, engine.down, weights, arcs, space.columns_for(0, lanes))
+    def attempt(semiring: Semiring, given: Quantized, beam: Beam) -> tuple[int, Best]:
+        scale, weights, arcs, lifts = given
+        whole = Filled(engine.tables, engine.down, weights, arcs, space.columns_for(0, semiring))
         size = engine.room * (lattice.length + 8)
-        ties, strings = (
-            new_ties(rounding, exact, size),
-            np.empty(size + lattice.length, np.int64),
-        )
+        ties = new_ties(scale, lifts, exact, size)
+        strings = np.empty(size + lattice.length, np.int64)
         best = Best(np.empty(sentences), strings, np.zeros(sentences + 1, np.int64))
-        (scratch,) = space.take_scratches(zero, lanes, 1)
-        has_room = kernel(steps, whole, scratch, beam, engine.view.start, cuts, ties, best)
-        space.put_back(zero, lanes, [scratch])
-        return best if has_room else None
+        (scratch,) = space.take_scratches(semiring, 1)
+        outcome = semiring.fill(steps, whole, scratch, beam, engine.view.start, cuts, ties, best)
+        space.put_back(semiring, [scratch])
+        return outcome, best
 
-    while beam is NO_BEAM and _may_round(engine, lattice):
-        if best := attempt(_SINGLE, beam, engine.rounding):
-            engine.singles_credit += 1
+    # The answers are the same in int16, so earlier sentences may decide whether to use it.
+    may_round = beam is NO_BEAM and engine.entries > _FEW_ENTRIES and engine.rounding_credit > 0
+    while may_round and (quantized := engine.quantizer(arcs, longest)):
+        outcome, best = attempt(_SHORT, quantized, beam)
+        if outcome == FOUND:
+            engine.rounding_credit += 1
             return best
-        if engine.room >= _MOST_ROOM_IN_SINGLES:
-            engine.singles_credit -= _RETRY_COST
+        if outcome == OUT_OF_RANGE:
+            engine.quantizer.coarsen()
+        elif engine.room < _MOST_ROOM_IN_SHORTS:
+            engine.room *= 2
+        else:
+            engine.rounding_credit -= _RETRY_COST
             break
+    if beam is NO_BEAM:
+        semiring, weights = _DOUBLE, engine.best_weights
+    else:
+        semiring, weights, beam = _PRUNED, engine.single_weights, beam.with_room(longest)
+    while True:
+        outcome, best = attempt(semiring, Quantized(0.0, weights, arcs, np.zeros(0)), beam)
+        if outcome == FOUND:
+            return best
         engine.room *= 2
-    semiring, beam = (_DOUBLE, beam) if beam is NO_BEAM else (_PRUNED, beam.with_room(longest))
-    while not (best := attempt(semiring, beam, 0.0)):
-        engine.room *= 2
-    return best
-
-
-def _may_round(engine: Engine, lattice: Lattice) -> bool:
-    """Whether to fill in float32. The answers are the same, so earlier sentences may decide."""
-    if engine.entries <= _FEW_ENTRIES or engine.singles_credit <= 0 or engine.rounding == math.inf:
-        return False
-    return bool(((lattice.weights <= 0) & (lattice.weights > -HUGE)).all())

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pcfgc.kernels.simd import LANES, RUN, SINGLE_LANES, empty_vectors
+from pcfgc.kernels.simd import LANES, RUN, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.inside import Semiring
@@ -95,12 +95,8 @@ class Workspace:
             np.empty(count * engine.tables.most_waits, np.uint32),
             np.empty(count * engine.tables.most_waits, np.uint32),
         )
-        singles = [
-            array.view(np.float32) if array.dtype == float else array for array in self._arrays
-        ]
-        self._views = {LANES: self._arrays, SINGLE_LANES: singles}
-        self.columns = self.columns_for(0, LANES)
-        self._scratches: dict[tuple[float, int], list[Scratch]] = {}
+        self.columns = Columns(0, *self._arrays)
+        self._scratches: dict[tuple[float, type], list[Scratch]] = {}
         self.outside: Any = None
         """What the outside pass keeps between sentences."""
         self.used = 0
@@ -136,14 +132,14 @@ class Workspace:
     ) -> int:
         """Returns the flags for numbers that were too small or too large."""
         length, tables = len(arcs.first) - 2, self.engine.tables
-        self.holds, self.columns = None, self.columns_for(length, semiring.lanes)
+        self.holds, self.columns = None, self.columns_for(length, semiring)
         blocks, steps = (
             range((length - 1) // semiring.lanes, first_block - 1, -1),
             fill_steps(self.engine, length),
         )
         is_shared = length >= _SHORTEST_SHARED and steps > 2e7
         threads = max(min(threads, len(blocks) // 4), 1) if is_shared else 1
-        scratches = self.take_scratches(semiring.zero, semiring.lanes, threads)
+        scratches = self.take_scratches(semiring, threads)
         for scratch in scratches:
             scratch.counts[MODULUS], scratch.counts[IS_LEAN] = modulus, is_lean
         given = (tables, weights, arcs, self.columns)
@@ -154,23 +150,24 @@ class Workspace:
             )
         else:
             self._fill_in_tiles(semiring, given, beam, blocks, scratches)
-        self.put_back(semiring.zero, semiring.lanes, scratches)
+        self.put_back(semiring, scratches)
         self.used = int(scratches[0].counts[SLOTS])
         return functools.reduce(
             operator.or_, [int(scratch.counts[TROUBLE]) for scratch in scratches]
         )
 
-    def columns_for(self, length: int, lanes: int) -> Columns:
+    def columns_for(self, length: int, semiring: Semiring) -> Columns:
         """Sixteen lanes need fewer columns than eight, so they fit the same memory."""
-        return Columns(length, *self._views[lanes])
+        bits, ranks, vectors, *rest = self._arrays
+        return Columns(length, bits, ranks, vectors.view(semiring.number), *rest)
 
-    def take_scratches(self, zero: float, lanes: int, count: int) -> list[Scratch]:
+    def take_scratches(self, semiring: Semiring, count: int) -> list[Scratch]:
         """Out while in use, so that an interrupted fill leaves no dirty scratch behind."""
-        spare = self._scratches.setdefault((zero, lanes), [])
-        return [spare.pop() if spare else self._scratch(zero, lanes) for _ in range(count)]
+        spare = self._scratches.setdefault((semiring.zero, semiring.number), [])
+        return [spare.pop() if spare else self._scratch(semiring) for _ in range(count)]
 
-    def put_back(self, zero: float, lanes: int, scratches: list[Scratch]) -> None:
-        self._scratches[zero, lanes] += scratches
+    def put_back(self, semiring: Semiring, scratches: list[Scratch]) -> None:
+        self._scratches[semiring.zero, semiring.number] += scratches
 
     def longest_slots(self, block: int) -> tuple[int, int]:
         """The bounds of the symbols from a block's starts to the end of the sentence."""
@@ -237,11 +234,11 @@ class Workspace:
             for helper in helpers:
                 helper.result()
 
-    def _scratch(self, zero: float, lanes: int) -> Scratch:
+    def _scratch(self, semiring: Semiring) -> Scratch:
         entries, symbols = self.engine.tables.words * WORD, self.engine.view.size + 1
-        kind = np.float64 if lanes == LANES else np.float32
+        kind = semiring.number
         dense = empty_vectors(entries).view(kind)
-        dense[:] = zero
+        dense[:] = semiring.zero
         return Scratch(
             dense,
             np.zeros(entries, np.uint8),
