@@ -45,9 +45,12 @@ class LabelChains:
 
     def tags(self, arcs: list[Arc]) -> set[str]:
         """The labels that can stand right over any of these arcs."""
-        for terminal in {arc.terminal for arc in arcs}.difference(self._tags):
-            self._tags[terminal] = set(self._climb([terminal], through_nodes=False))
-        return set[str]().union(*(self._tags[arc.terminal] for arc in arcs))
+        found: set[str] = set()
+        for arc in arcs:
+            if arc.terminal not in self._tags:
+                self._tags[arc.terminal] = set(self._climb([arc.terminal], through_nodes=False))
+            found |= self._tags[arc.terminal]
+        return found
 
     def _climb(self, symbols: list[int], through_nodes: bool = True) -> dict[str, float]:
         """The labels over these symbols, each with the cost of its cheapest chain of rules."""

@@ -53,12 +53,12 @@ def decode_mbr(sentence: Sentence, best: Callable[[], list[Parse]], penalty: flo
         tag = _take_tag(own, tags[span], chains) if span in leaves else []
         likely = [label for label, posterior in own.items() if posterior > penalty]
         stacks[span] = chains.ordered(likely) + tag
-        gains[span] = sum(own[label] - penalty for label in likely)
+        if likely:
+            gains[span] = sum(own[label] - penalty for label in likely)
     whole = stacks.setdefault((0, length), [])
     if not (start.hidden and whole):
         whole.insert(0, start.label)
-    inner = {span: gain for span, gain in gains.items() if gain}
-    spans = {*heaviest_nested(inner), *leaves, (0, length)}
+    spans = {*heaviest_nested(gains), *leaves, (0, length)}
     return _named_as(_build(spans, stacks, leaves, sentence.typed), grammar, best)
 
 
@@ -76,7 +76,8 @@ def _candidates(
         for tag in own
         if tag in spans.numbers
     ]
-    is_tag = (leaf_ends[starts] == ends) & np.isin(labels * length + starts, keys)
+    known, asked = np.sort([*keys, len(spans.labels) * length]), labels * length + starts
+    is_tag = (leaf_ends[starts] == ends) & (known[known.searchsorted(asked)] == asked)
     wanted = is_tag | ((posteriors > penalty) & (leaf_ends[starts] >= 0) & (leaf_ends[ends] >= 0))
     by_span: dict[Span, ByLabel] = defaultdict(dict)
     columns = *rows[wanted].T.tolist(), posteriors[wanted].tolist()
@@ -130,11 +131,12 @@ def _build(
     events: list[tuple[str, Facts] | str | None] = []
     opened: list[tuple[int, list[Extent]]] = []  # each node's end, and its own words' extents
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-        extent = starting[start].through(ending[end])
+        arcs = leaves.get((start, end))
+        extent = starting[start] if arcs else starting[start].through(ending[end])
         for label in stacks.get((start, end), ()):
             opened.append((end, []))
             events.append((label, Facts(label, None, extent, opened[-1][1])))
-        if arcs := leaves.get((start, end)):
+        if arcs:
             events.append(arcs[0].text)
             opened[-1][1].append(extent)
             while opened and opened[-1][0] == end:

@@ -114,10 +114,10 @@ class Spans:
         blocks = self._block_of[symbols[in_blocks]]
         for number in distinct(blocks).tolist():
             block, own = self._blocks[number], in_blocks[blocks == number]
-            used = distinct(spans[own])
+            used, row = np.unique(spans[own], return_inverse=True)
             # A symbol that is no base, or is only a base, writes to a spare last column.
             lower, upper = np.full((2, len(used), len(block.symbols) + 1), -np.inf)
-            row, (tops, bases) = used.searchsorted(spans[own]), self._columns[:, symbols[own]]
+            tops, bases = self._columns.take(symbols[own], axis=1)
             upper[row, tops], lower[row, bases] = outside[own], inside[own]
             posteriors = block.posteriors(upper[:, :-1], lower[:, :-1])
             row, column = np.nonzero((posteriors > 0) & (self._label_of[block.symbols] >= 0))

@@ -78,7 +78,7 @@ class Block:
         """For each span, a row: the probability that each symbol is the topmost with its label."""
         posteriors, is_plain = np.zeros(inside.shape), np.zeros(len(inside), bool)
         if self._plain is not None:
-            shift = np.nan_to_num(inside.max(1, keepdims=True), neginf=0.0)
+            shift = inside.max(1, keepdims=True, initial=-1e300)
             upper, lower = outside + shift, inside - shift
             is_plain = (_in_range(lower) & (upper < 4 * _RANGE)).all(1)
             topmost, below = self._plain

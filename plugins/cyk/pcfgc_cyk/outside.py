@@ -55,6 +55,7 @@ class Listing(NamedTuple):
 
     groups: Buffer  # by symbol, or -1; empty if nothing is to be listed
     shared: int  # from this symbol on, none shares its group
+    listed: int
     floor: float
     sums: Buffer  # a vector for each group, after one for -1
     items: Buffer
@@ -77,18 +78,18 @@ def _outside(
             for slot in range(first, last):
                 store(outside.dense, columns.owners[slot], splat(0.0))
             outside.dense[outside.root * LANES] = 0.0 if block else outside.root_weight
+        peaks = load(outside.peaks, 0)
+        for slot in range(last - base, columns.ranks[row + tables.words - 1] - base):
+            peaks = lanes_max(load(outside.hooks, slot), peaks)
+            store(outside.hooks, slot, splat(0.0))
         for split in range(low, end):
             if split > low:
                 _uncomplete(tables, columns, outside, block, split, end, base)
             if split < low + LANES:
                 has_arc = _unfinish(tables, weights, arcs, columns, outside, row, split, end)
                 over_arcs |= has_arc << (split - low)
-        peaks = load(outside.peaks, 0)
         for slot in range(first, last):
             peaks = lanes_max(load(outside.dense, columns.owners[slot]), peaks)
-        for slot in range(last - base, columns.ranks[row + tables.words - 1] - base):
-            peaks = lanes_max(load(outside.hooks, slot), peaks)
-            store(outside.hooks, slot, splat(0.0))
         store(outside.peaks, 0, peaks)
         if len(listing.groups):
             size = _list(columns, outside.dense, listing, row, last, low, end, over_arcs, size)
@@ -185,7 +186,7 @@ def _list(
         group = groups[owners[slot]] + 1
         count = lanes_multiply(load(columns.vectors, slot), load(dense, owners[slot]))
         store(sums, group, lanes_add(load(sums, group), count))
-    for slot in range(first, last):
+    for slot in range(first, min(last, rank_of(columns, row, listing.listed))):
         symbol = owners[slot]
         if slot < shared:
             count = load(sums, groups[symbol] + 1)

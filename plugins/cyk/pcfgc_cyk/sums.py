@@ -161,6 +161,7 @@ def _run_outside(
     listing = Listing(
         groups,
         int(np.flatnonzero(shares).max(initial=-1)) + 1,
+        int(np.flatnonzero(groups >= 0).max(initial=-1)) + 1,
         floor * (1 - 1e-9) if floor else -1.0,
         empty_vectors(int(groups.max(initial=0)) + 2),
         buffers.items,
