@@ -22,6 +22,15 @@ def distinct(values: ArrayLike) -> Ints:
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 
 
+def numbered(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The distinct keys, all below `bound`, and the place of each key among them."""
+    if bound > 16 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    used, places = np.flatnonzero(marked(keys, bound)), np.empty(bound, np.int64)
+    places[used] = np.arange(len(used))
+    return used, places.take(keys)
+
+
 def offsets_of(lengths: ArrayLike) -> Ints:
     sizes = ints(lengths)
     offsets = np.zeros(len(sizes) + 1, np.int64)

@@ -22,7 +22,9 @@ Vector: TypeAlias = Any
 NEVER, FAINT = -32768, -32767
 """In int16, these stand for minus infinity, and for any number too low to hold."""
 
-_VECTORS = {code: struct.Struct(f"{LANES if code == 'd' else SINGLE_LANES}{code}") for code in "dfh"}
+_VECTORS = {
+    code: struct.Struct(f"{LANES if code == 'd' else SINGLE_LANES}{code}") for code in "dfh"
+}
 _RUN, _BYTE = struct.Struct(f"{RUN}I"), struct.Struct("8I")
 _DIGITS = b"0" + b"1" * 255
 SET_BITS_FIRST = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").tolist()

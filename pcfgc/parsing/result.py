@@ -112,7 +112,8 @@ class Result:
     def posteriors_above(self, floor: float) -> Posteriors:
         """Those of at least this probability. A treebank grammar has far more of less than 1e-4."""
         labels, rows, chances = self._sentence.span_table(floor)
-        rows, chances = rows[chances >= floor], chances[chances >= floor]
+        likely = np.flatnonzero(chances >= floor)
+        rows, chances = rows.take(likely, axis=0), chances[likely]
         if len(rows) * _BYTES_A_POSTERIOR > (
             limit := memory_budget(self._sentence.engine.memory_limit)
         ):

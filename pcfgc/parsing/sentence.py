@@ -104,7 +104,8 @@ class Sentence:
             marginals = chart.likely_items(spans.groups, floor)
         else:
             marginals = chart.marginals(spans.groups >= 0)
-        return spans.labels, *spans.probabilities(marginals)
+        widest = int((self.lattice.ends - self.lattice.starts).max(initial=0))
+        return spans.labels, *spans.probabilities(marginals, floor, widest)
 
 
 class _Refused(Sentence):

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from pcfgc.arrays import Bools, Floats, Ints, distinct, ints, row_of, sum_by
+from pcfgc.arrays import Bools, Floats, Ints, distinct, ints, numbered, row_of, sum_by
 from pcfgc.forest.packed import Marginals
 from pcfgc.hypergraph import components, reachable
 from pcfgc.ir.grammar import Grammar
@@ -84,6 +84,7 @@ class Spans:
         self.labels, self.numbers = list(numbers), numbers
         self._blocks = [] if is_model else _blocks(compiled, self._label_of)
         self._plain_label = self._label_of.copy()
+        self._has_namesake = np.bincount(self._label_of + 1)[self._label_of + 1] > 1
         # Each symbol is joined to its label, and to its block.
         size, visible = len(compiled.symbols), np.flatnonzero(self._label_of >= 0)
         members, hubs = [visible], [size + self._label_of[visible]]
@@ -91,6 +92,7 @@ class Spans:
         for number, block in enumerate(self._blocks):
             members.append(np.append(block.symbols, block.bases))
             self._block_of[members[-1]] = number
+            self._columns[:, members[-1]] = len(block.symbols)
             for columns, own in zip(self._columns, (block.symbols, block.bases), strict=True):
                 columns[own] = np.arange(len(own))
             hubs.append(np.full_like(members[-1], block.symbols[0]))
@@ -102,25 +104,32 @@ class Spans:
         others. The symbols whose items do not matter have -1."""
         self.groups[ends[0]] = np.unique(tie[ends[0]], return_inverse=True)[1]
 
-    def probabilities(self, marginals: Marginals) -> tuple[Ints, Floats]:
-        """Rows of (label, start, end), in order of span, and the probability of each."""
-        symbols, starts, ends = marginals.items.T
+    def probabilities(self, marginals: Marginals, floor: float, widest: int) -> tuple[Ints, Floats]:
+        """Rows of (label, start, end), in order of span, and the probability of each.
+
+        Those under `floor` may be left out, if they span more than `widest` tokens.
+        """
+        symbols, starts, ends = marginals.items.T.copy()
         width = int(ends.max(initial=0)) + 1
         spans, inside = starts * width + ends, marginals.inside
-        outside = marginals.outside - marginals.total
-        plain = np.flatnonzero((self._plain_label[symbols] >= 0) & (starts < ends))
+        outside, is_filled = marginals.outside - marginals.total, starts < ends
+        plain = np.flatnonzero((self._plain_label.take(symbols) >= 0) & is_filled)
         found = [(spans[plain], symbols[plain], np.exp(inside[plain] + outside[plain]))]
-        in_blocks = np.flatnonzero((self._block_of[symbols] >= 0) & (starts < ends))
-        blocks = self._block_of[symbols[in_blocks]]
-        for number in distinct(blocks).tolist():
+        blocks = self._block_of.take(symbols)
+        in_blocks = np.flatnonzero((blocks >= 0) & is_filled)
+        blocks = blocks.take(in_blocks)
+        for number in np.flatnonzero(np.bincount(blocks)).tolist():
             block, own = self._blocks[number], in_blocks[blocks == number]
-            used, row = np.unique(spans[own], return_inverse=True)
+            used, row = numbered(spans.take(own), width**2)
             # A symbol that is no base, or is only a base, writes to a spare last column.
             lower, upper = np.full((2, len(used), len(block.symbols) + 1), -np.inf)
-            tops, bases = self._columns.take(symbols[own], axis=1)
-            upper[row, tops], lower[row, bases] = outside[own], inside[own]
+            tops, bases = self._columns.take(symbols.take(own), axis=1) + row * lower.shape[1]
+            upper.put(tops, outside.take(own))
+            lower.put(bases, inside.take(own))
             posteriors = block.posteriors(upper[:, :-1], lower[:, :-1])
-            row, column = np.nonzero((posteriors > 0) & (self._label_of[block.symbols] >= 0))
+            floors = floor * (used % width - used // width > widest)
+            is_likely = (posteriors >= floors[:, None]) | self._has_namesake[block.symbols]
+            row, column = np.nonzero(is_likely & (posteriors > 0) & (block.labels >= 0))
             found.append((used[row], block.symbols[column], posteriors[row, column]))
         spans, symbols, posteriors = map(np.concatenate, zip(*found, strict=True))
         keys, key = np.unique(

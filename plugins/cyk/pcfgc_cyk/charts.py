@@ -108,7 +108,7 @@ class CykChart(Chart):
 
     def _as_items(self, items: Ints) -> Ints:
         """From the engine's symbols and direction to the grammar's."""
-        items[:, 0] = self._engine.view.symbols[items[:, 0]]
+        items[:, 0] = self._engine.view.symbols.take(items[:, 0])
         if self._engine.mirrored:
             items[:, 1:] = self.lattice.length - items[:, :0:-1]
         return items

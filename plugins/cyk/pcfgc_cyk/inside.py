@@ -168,7 +168,9 @@ def _finish_cell(
                 if score > ZERO:
                     parent = tables.unit_parent[rule]
                     place = parent * LANES + lane
-                    dense[place] = plus(dense[place], times(as_factor(score, scratch), weights.unit[rule]))
+                    dense[place] = plus(
+                        dense[place], times(as_factor(score, scratch), weights.unit[rule])
+                    )
                     flags[parent] = 1
 
 

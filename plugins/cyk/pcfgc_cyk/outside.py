@@ -55,19 +55,30 @@ class Listing(NamedTuple):
 
     groups: Buffer  # by symbol, or -1; empty if nothing is to be listed
     shared: int  # from this symbol on, none shares its group
-    listed: int
-    floor: float
+    grouped: int  # from this symbol on, none has a group
     sums: Buffer  # a vector for each group, after one for -1
-    items: Buffer
+    floor: float
+    items: Buffer  # with room for twice the items of any block
     weights: Buffer
 
 
 def _outside(
     tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, outside: Outside,
-    listing: Listing, block: int,
+    listing: Listing, block: int, last_block: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Blocks in order, while the listing is sure to have room. Returns the next, and its size."""
+    size = 0
+    while block < last_block and 2 * size <= len(listing.items):
+        size = _undo_block(tables, weights, arcs, columns, outside, listing, block, size)
+        block += 1
+    return block, size
+
+
+def _undo_block(
+    tables: Tables, weights: Numbers, arcs: Arcs, columns: Columns, outside: Outside,
+    listing: Listing, block: int, size: int,
 ) -> int:  # fmt: skip
-    """One block, after all the earlier ones. Returns the number of items listed."""
-    low, size = block * LANES, 0
+    low = block * LANES
     base = columns.ranks[column_of(columns.length, block, low + 1) * tables.words]
     for end in range(columns.length, low, -1):
         row, over_arcs = column_of(columns.length, block, end) * tables.words, 0
@@ -92,7 +103,7 @@ def _outside(
             peaks = lanes_max(load(outside.dense, columns.owners[slot]), peaks)
         store(outside.peaks, 0, peaks)
         if len(listing.groups):
-            size = _list(columns, outside.dense, listing, row, last, low, end, over_arcs, size)
+            size = _list(columns, outside.dense, listing, row, low, end, over_arcs, size)
     return size
 
 
@@ -175,9 +186,9 @@ def _unfinish(
 
 def _list(
     columns: Columns, dense: Buffer, listing: Listing,
-    row: int, last: int, low: int, end: int, over_arcs: int, size: int,
+    row: int, low: int, end: int, over_arcs: int, size: int,
 ) -> int:  # fmt: skip
-    """Append the items of a column's symbols, which end at slot `last`. Returns the new size."""
+    """Append the items of a column's symbols. Returns the new size."""
     groups, sums, owners, zero = listing.groups, listing.sums, columns.owners, splat(0.0)
     first, shared = columns.ranks[row], rank_of(columns, row, listing.shared)
     for slot in range(first, shared):
@@ -186,7 +197,7 @@ def _list(
         group = groups[owners[slot]] + 1
         count = lanes_multiply(load(columns.vectors, slot), load(dense, owners[slot]))
         store(sums, group, lanes_add(load(sums, group), count))
-    for slot in range(first, min(last, rank_of(columns, row, listing.listed))):
+    for slot in range(first, rank_of(columns, row, listing.grouped)):
         symbol = owners[slot]
         if slot < shared:
             count = load(sums, groups[symbol] + 1)

@@ -7,6 +7,7 @@ weight over SAFE, which the outside pass shows to be negligible, or else these f
 """
 
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from pcfgc_cyk.inside import SAFE, SUM, TOO_LARGE, TOO_SMALL
 from pcfgc_cyk.layout import WORD, Arcs, Numbers, column_of
 from pcfgc_cyk.outside import END, FILL_OUTSIDE, START, Listing, Outside
 from pcfgc_cyk.pruning import NO_BEAM
-from pcfgc_cyk.workspace import Workspace, count_columns, fill_steps
+from pcfgc_cyk.workspace import Workspace, count_columns, fill_steps, fits_one_call
 
 _USUAL_COST = 2.0  # what the rules above the words take from a log weight, for each word
 _SAMPLE_BLOCKS = 5
@@ -46,19 +47,18 @@ class _Buffers(NamedTuple):
     hooks: Floats
     dense: Floats
     rules: Ints
-    items: Ints
-    weights: Floats
+    listing: Listing
 
     @classmethod
     def of(cls, engine: Engine, slots: int) -> "_Buffers":
-        hooks, rows = empty_vectors(slots), slots * LANES
+        hooks, rows = empty_vectors(slots), 2 * slots * LANES
         hooks[:] = 0
+        items, weights = np.empty((rows, 3), np.int64), np.empty((rows, 2))
         return cls(
             hooks,
             empty_vectors(engine.view.size),
             np.empty(len(engine.ids.pair) + 1, np.int64),
-            np.empty((rows, 3), np.int64),
-            np.empty((rows, 2)),
+            Listing(np.zeros(0, np.int64), 0, 0, np.zeros(0), 0.0, items, weights),
         )
 
 
@@ -81,7 +81,6 @@ def plain_marginals(
     rule_uses = np.zeros(len(engine.grammar) * counts_uses)
     if not scaled.weight:
         return Marginals(-math.inf, rule_uses, np.zeros((0, 3), np.int64), np.zeros(0), np.zeros(0))
-    groups = np.zeros(0, np.int64) if groups is None else groups[engine.view.symbols]
     outside, items, weights = _run_outside(
         space, scaled, memory_limit, groups, floor, counts_uses or engine.has_raised_weights
     )
@@ -91,9 +90,9 @@ def plain_marginals(
     if counts_uses:
         for ids, uses, plain in zip(engine.ids, outside.uses, engine.plain_weights, strict=True):
             rule_uses[ids] = uses * plain
-    lifts, (inside, above) = scaled.lift[items[:, END]] - scaled.lift[items[:, START]], weights.T
-    total = scaled.total
-    return Marginals(total, rule_uses, items, np.log(inside) - lifts, np.log(above) + lifts + total)
+    lifts = scaled.lift.take(items[:, END]) - scaled.lift.take(items[:, START])
+    (inside, above), total = np.log(weights).T, scaled.total
+    return Marginals(total, rule_uses, items, inside - lifts, above + lifts + total)
 
 
 def fill_scaled(space: Workspace, arcs: Arcs, threads: int, is_lean: bool) -> Scaled | None:
@@ -101,7 +100,7 @@ def fill_scaled(space: Workspace, arcs: Arcs, threads: int, is_lean: bool) -> Sc
     engine, length = space.engine, len(arcs.first) - 2
     if not engine.heaviest_weight < SAFE:
         return None
-    starts = np.repeat(np.arange(length + 1), arcs.first[1:] - arcs.first[:-1])
+    starts = np.arange(length + 1).repeat(arcs.first[1:] - arcs.first[:-1])
     logs = arcs.weight + engine.word_peaks[arcs.terminal]
     peaks, lift = np.full(length, -np.inf), np.zeros(length + 1)
     np.maximum.at(peaks, starts, logs / arcs.width)
@@ -138,44 +137,46 @@ def fill_scaled(space: Workspace, arcs: Arcs, threads: int, is_lean: bool) -> Sc
 
 def _run_outside(
     space: Workspace, scaled: Scaled, memory_limit: int,
-    groups: Ints, floor: float, counts_uses: bool,
+    groups: Ints | None, floor: float, counts_uses: bool,
 ) -> tuple[Outside, Ints, Floats]:  # fmt: skip
     """Also returns the items listed, and their scaled inside and outside weights."""
     engine, columns, slots = space.engine, space.columns, space.used
     room = _require_room(memory_limit - slots * _BYTES_A_SLOT, memory_limit)
     tables, length, blocks = engine.tables, columns.length, range(-(-columns.length // LANES))
-    firsts = [columns.ranks[column_of(length, b, b * LANES + 1) * tables.words] for b in blocks]
-    most = int(np.diff([*firsts[::-1], slots]).max())
+    ranks = columns.ranks[: count_columns(length) * tables.words].reshape(-1, tables.words)
+    firsts = [ranks.item(column_of(length, block, block * LANES + 1), 0) for block in blocks]
+    most = max(map(operator.sub, [slots, *firsts], firsts))  # the last block is filled first
     uses = Numbers(*(np.zeros(len(ids) * counts_uses) for ids in engine.ids))
     buffers, space.outside = space.outside, None  # out while in use, as a scratch is
     if buffers is None or len(buffers.hooks) < most * LANES:
         buffers = _Buffers.of(engine, most)
-    ranks = columns.ranks[: count_columns(length) * tables.words].reshape(-1, tables.words)
     inner = ranks[:, -(-tables.inner // WORD)].astype(np.int64) - ranks[:, 0]
     rights, shifts = np.zeros(inner.sum() * LANES), inner.cumsum() - inner - ranks[:, 0]
     arrays = buffers.hooks, rights, shifts, buffers.dense, buffers.rules
     outside = Outside(
         *arrays, np.zeros(LANES), uses, counts_uses, engine.view.start, 1 / scaled.weight
     )
-    shares = (np.bincount(groups + 1)[groups + 1] > 1) & (groups >= 0)
-    listing = Listing(
-        groups,
-        int(np.flatnonzero(shares).max(initial=-1)) + 1,
-        int(np.flatnonzero(groups >= 0).max(initial=-1)) + 1,
-        floor * (1 - 1e-9) if floor else -1.0,
-        empty_vectors(int(groups.max(initial=0)) + 2),
-        buffers.items,
-        buffers.weights,
-    )
-    steps, items, weights = fill_steps(engine, length) * LANES, [], []
-    for block in blocks:
-        given = (tables, engine.plain_weights, scaled.arcs, columns, outside, listing, block)
-        size = FILL_OUTSIDE(steps, *given)
+    groups = np.zeros(0, np.int64) if groups is None else groups.take(engine.view.symbols)
+    if not np.array_equal(groups, buffers.listing.groups):
+        buffers = buffers._replace(listing=_regrouped(buffers.listing, groups))
+    listing = buffers.listing._replace(floor=floor * (1 - 1e-9) if floor else -1.0)
+    given = (tables, engine.plain_weights, scaled.arcs, columns, outside, listing)
+    steps, block, items, weights = fill_steps(engine, length) * LANES, 0, [], []
+    while block < len(blocks):
+        last = len(blocks) if fits_one_call(engine, length) else block + 1
+        block, size = FILL_OUTSIDE(steps, *given, block, last)
         room = _require_room(room - size * _BYTES_AN_ITEM, memory_limit)
         items.append(listing.items[:size].copy())
         weights.append(listing.weights[:size].copy())
     space.outside = buffers
     return outside, np.concatenate(items), np.concatenate(weights)
+
+
+def _regrouped(listing: Listing, groups: Ints) -> Listing:
+    shares = (np.bincount(groups + 1)[groups + 1] > 1) & (groups >= 0)
+    shared, grouped = (int(np.flatnonzero(s).max(initial=-1)) + 1 for s in (shares, groups >= 0))
+    sums = empty_vectors(int(groups.max(initial=0)) + 2)
+    return listing._replace(groups=groups, shared=shared, grouped=grouped, sums=sums)
 
 
 def _require_room(room: int, memory_limit: int) -> int:
