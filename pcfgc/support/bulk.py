@@ -11,7 +11,7 @@ Made = TypeVar("Made")
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
-class collector_paused:  # noqa: N801 (it is used as a function would be)
+class collector_paused:
     """Python's cycle collector would go over them again and again, and find nothing.
 
     Unlike a generator, this allocates nothing as it ends, which would start a collection at once.

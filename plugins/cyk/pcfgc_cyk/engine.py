@@ -10,14 +10,11 @@ from pcfgc.arrays import Floats, Ints, distinct, floats, group_by, marked, max_b
 from pcfgc.hypergraph import Count, reachable
 from pcfgc.kernels.per_thread import PerThread
 from pcfgc.plugin import BinaryView, Grammar
-from pcfgc_cyk.estimates import Estimates, estimate
+from pcfgc_cyk.estimates import Estimates, as_singles, estimate
 from pcfgc_cyk.inside import EXACT, SAFE
 from pcfgc_cyk.layout import WORD, Numbers, Tables
 from pcfgc_cyk.quantizer import Quantizer
 from pcfgc_cyk.ways import Downward
-
-HUGE = 1e30
-"""Sums of logarithms below this stay within float32."""
 
 
 class Engine:
@@ -115,7 +112,7 @@ class Engine:
 
     @cached_property
     def single_weights(self) -> Numbers:
-        return Numbers(*(logs.clip(-HUGE, HUGE).astype(np.float32) for logs in self.best_weights))
+        return Numbers(*map(as_singles, self.best_weights))
 
     @cached_property
     def quantizer(self) -> Quantizer:

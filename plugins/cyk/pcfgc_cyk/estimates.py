@@ -9,6 +9,7 @@ import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pcfgc.arrays import Floats, Ints, ints, sum_by
 from pcfgc.kernels import Buffer, Kernel
@@ -34,6 +35,7 @@ _EDGE = 0  # the class of the sentence's two ends
 _ROUNDS = 12
 _LEAST_PROBABILITY = 1e-9
 _NEVER = 1e-300
+_HUGE = 1e30  # sums of logarithms below this stay within float32
 
 FIRST, AFTER, BEFORE = range(3)
 """A class may be a symbol's first, or stand just after it, or just before."""
@@ -51,24 +53,26 @@ class Estimates(NamedTuple):
     by_class: Buffer  # by class, FIRST, AFTER or BEFORE, and inner symbol: the class's probability
 
 
-_NO_LOGS, _NO_INDICES = np.zeros(0), np.zeros(0, np.uint32)
-NO_ESTIMATES = Estimates(
-    _NO_LOGS, _NO_LOGS, _NO_INDICES, _NO_INDICES, _NO_LOGS, 0, np.zeros(0, np.float32)
-)
+_NO_LOGS, _NO_INDICES = np.zeros(0, np.float32), np.zeros(0, np.uint32)
+NO_ESTIMATES = Estimates(_NO_LOGS, _NO_LOGS, _NO_INDICES, _NO_INDICES, np.zeros(0), 0, _NO_LOGS)
+
+
+def as_singles(logs: Floats) -> NDArray[np.float32]:
+    return logs.clip(-_HUGE, _HUGE).astype(np.float32)
 
 
 def estimate(engine: "Engine") -> Estimates:
     grammar, tables, ids = engine.grammar, engine.tables, engine.ids
     outside, uses = _contexts(grammar)
-    rights = tables.hook_first.searchsorted(tables.pair_hook, "right") - 1
+    rights = ints(tables.awaited[tables.pair_hook])
     classes = _classes(grammar, ids.word, uses[ids.word])
     probabilities = np.stack(_neighbours(engine, uses, rights, classes))[:, : tables.inner]
     stride = -(-tables.inner // SINGLE_LANES) * SINGLE_LANES
     by_class = np.zeros((probabilities.shape[2], 3, stride), np.float32)
     by_class[:, :, : tables.inner] = np.log(probabilities.transpose(2, 0, 1) + _LEAST_PROBABILITY)
     return Estimates(
-        outside[engine.view.symbols],
-        outside[grammar.lhs[ids.pair]] + engine.log_weights.pair,
+        as_singles(outside[engine.view.symbols]),
+        as_singles(outside[grammar.lhs[ids.pair]] + engine.log_weights.pair),
         rights.astype(np.uint32),
         classes.astype(np.uint32),
         _word_logprobs(grammar.first_child[ids.word], classes, uses[ids.word] + _NEVER),

@@ -104,7 +104,7 @@ class Scratch(NamedTuple):
     tags: Buffer
     listed: Buffer  # by tag: the column for which its rules were last listed
     floors: Buffer  # by lane, for pruning
-    heap_keys: Buffer
+    merits: Buffer  # likewise, by join, symbol or rule
     heap_values: Buffer
 
 

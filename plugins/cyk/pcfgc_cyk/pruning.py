@@ -12,7 +12,6 @@ from pcfgc.kernels import Buffer
 from pcfgc.kernels.containers import heap_drop, heap_push
 from pcfgc.kernels.simd import (
     LANES,
-    Vector,
     lanes_above,
     lanes_add,
     lanes_keep,
@@ -49,7 +48,7 @@ def prune_joins(
     columns: Columns, scratch: Scratch, beam: Beam, listed: int, start: int, end: int
 ) -> int:
     """Keep the listed right children that are near the best. Returns how many."""
-    joins, scores, merits = scratch.joins, scratch.join_scores, scratch.heap_keys
+    joins, scores, merits = scratch.joins, scratch.join_scores, scratch.merits
     top, kept = -math.inf, 0
     for join in range(listed):
         child = columns.wait_children[joins[join]]
@@ -93,7 +92,7 @@ def _drop_below_floors(tables: Tables, scratch: Scratch, beam: Beam, live: int) 
 
 def _raise_floors(scratch: Scratch, beam: Beam, live: int) -> bool:
     """Lift each lane's floor to just under its `beam.size` best. Returns whether any moved."""
-    keys, values, moved = scratch.heap_keys, scratch.heap_values, False
+    keys, values, moved = scratch.merits, scratch.heap_values, False
     for lane in range(LANES):
         size = 0
         for index in range(live):
@@ -111,20 +110,18 @@ def _raise_floors(scratch: Scratch, beam: Beam, live: int) -> bool:
 
 def prune_rules(tables: Tables, scratch: Scratch, beam: Beam, listed: int, end: int) -> int:
     """Keep the listed rules that are near the best in some lane."""
-    tops, kept = splat(-1e38), 0
+    known, rules, merits, dense = beam.estimates, scratch.rules, scratch.merits, scratch.dense
+    tops, kept, firsts = splat(-1e38), 0, (3 * end + FIRST) * known.stride
     for index in range(listed):
-        tops = lanes_max(tops, _merit(tables, scratch, beam, scratch.rules[index], end))
+        rule = rules[index]
+        merits[index] = known.through[rule] + beam.context[firsts + known.pair_right[rule]]
+        tops = lanes_max(tops, lanes_add(load(dense, tables.pair_left[rule]), splat(merits[index])))
     floors = lanes_add(tops, splat(-beam.threshold))
+    # In one loop with the next, each test would wait for the store after the one before.
     for index in range(listed):
-        rule = scratch.rules[kept] = scratch.rules[index]
-        kept += lanes_above(_merit(tables, scratch, beam, rule, end), floors) != 0
+        scores = load(dense, tables.pair_left[rules[index]])
+        merits[index] = lanes_above(lanes_add(scores, splat(merits[index])), floors)
+    for index in range(listed):
+        rules[kept] = rules[index]
+        kept += merits[index] != 0
     return kept
-
-
-def _merit(tables: Tables, scratch: Scratch, beam: Beam, rule: int, end: int) -> Vector:
-    known = beam.estimates
-    outside = (
-        known.through[rule]
-        + beam.context[(3 * end + FIRST) * known.stride + known.pair_right[rule]]
-    )
-    return lanes_add(load(scratch.dense, tables.pair_left[rule]), splat(outside))

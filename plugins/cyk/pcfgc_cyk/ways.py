@@ -39,7 +39,7 @@ def score_of(chart: Filled, entry: int, start: int, end: int) -> float:
 def list_ways(
     chart: Filled, symbol: int, start: int, end: int, margin: float, ways: Buffer, scores: Buffer
 ) -> int:
-    tables, down, weights, arcs, columns = chart
+    tables, down, weights, arcs, _ = chart
     # After pruning, a way may beat the item's score, which is what its parents were given.
     ceiling = score_of(chart, symbol, start, end)
     floor, count = max(ceiling - margin, -1e308), 0

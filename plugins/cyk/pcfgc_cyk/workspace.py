@@ -251,6 +251,6 @@ class Workspace:
             np.empty(symbols, np.int64),
             np.zeros(symbols, np.int64),
             empty_vectors(1).view(kind),
-            np.empty(symbols),
+            np.empty(symbols + len(self.engine.ids.pair), np.float32),
             np.zeros(symbols, np.int64),
         )
