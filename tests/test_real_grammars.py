@@ -74,7 +74,7 @@ def test_commandtalk_cnf_is_no_larger_than_pyformlangs(data):
     assert len(cnf) <= 133_428
 
 
-def test_wsj_float32_batches_give_the_float64_charts_trees(wsj):
+def test_wsj_int16_batches_give_the_float64_charts_trees(wsj):
     grammar, lines, _ = wsj
     parser = pcfgc.Parser(grammar)
     found = [result.best for result in parser.parse_many(lines)]

@@ -40,6 +40,7 @@ def warm_up_jobs(plugins: Plugins) -> Iterator[Callable[[], object]]:
     backends = list(plugins.backends.classes)
     yield from (partial(ask, dense, backend, _QUERIES[0]) for backend in backends)
     yield lambda: next(Sampler(small).trees(seed=0, max_length=5))
+    yield partial(ask, dense.with_weights(dense.weights * 60), "cyk", _QUERIES[0])
     for grammar in (small, extreme):
         yield from (partial(ask, grammar, name, query) for query in _QUERIES for name in backends)
     yield lambda: LanguageModel(extreme).score(_SHORT)

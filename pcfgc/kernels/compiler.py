@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 from numba import config, njit
 from numba.core import event
-from numba.extending import register_jitable
 
 from pcfgc.kernels import intrinsics
 from pcfgc.kernels.jit import Function, Kernel, globals_used, specialise
-from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, enable_cache, obstacles
+from pcfgc.kernels.numba_internals import OPTIONS, enable_cache, obstacles, register_helper
 from pcfgc.kernels.views import as_unwrapped_views, as_views
 
 _KEPT = "they are kept; `pcfgc precompile` compiles those for every kind"
@@ -78,7 +77,7 @@ def _as_helper(helper: Function) -> Any:
     # Kernels share a helper that sees the same values, so that it is compiled once.
     key = (helper.__code__, *(id(value) for _, value in globals_used(helper, {})))
     if key not in _HELPERS:
-        _HELPERS[key] = register_jitable(**HELPER_OPTIONS)(helper)
+        _HELPERS[key] = register_helper(helper, is_apart=hasattr(helper, "apart"))
     return _HELPERS[key]
 
 

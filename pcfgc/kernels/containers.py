@@ -64,3 +64,8 @@ def table_default(table: Buffer, key: int, value: int) -> int:
     if table[place - 1] == 0:
         table[place - 1], table[place] = key + 1, value
     return table[place]  # type: ignore[no-any-return]
+
+
+def table_vacate(table: Buffer, place: int) -> None:
+    """Other keys may be lost with this place, so it serves only to empty a table."""
+    table[place - 1] = 0

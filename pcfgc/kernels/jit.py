@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Buffer: TypeAlias = Any
 Function = Callable[..., Any]
+Helper = TypeVar("Helper", bound=Function)
 
 _SECONDS_PER_STEP = 3e-7
 _LOADING_SECONDS = 0.12  # about what importing Numba and reading its cache costs
@@ -30,6 +31,12 @@ _FORCED: dict[str | None, float] = {"always": math.inf, "never": 0.0}
 def primitive(function: Function) -> Function:
     """Mark a function whose compiled form is the intrinsic of the same name in `intrinsics`."""
     function.__dict__["primitive"] = True
+    return function
+
+
+def apart(function: Helper) -> Helper:
+    """Mark a helper that is not inlined, so that its loops have the registers to themselves."""
+    function.__dict__["apart"] = True
     return function
 
 
@@ -130,8 +137,10 @@ def specialise(
         if isinstance(value, FunctionType):
             if value not in helpers:
                 is_leaf = hasattr(value, "primitive")
-                copy = value if is_leaf else specialise(value, bindings, wrap, helpers)
-                helpers[value] = wrap(copy)
+                own = value if is_leaf else specialise(value, bindings, wrap, helpers)
+                helpers[value] = wrap(own)
             value = helpers[value]
         scope[name] = value
-    return FunctionType(function.__code__, scope, function.__name__)
+    copy = FunctionType(function.__code__, scope, function.__name__)
+    copy.__dict__.update(function.__dict__)
+    return copy

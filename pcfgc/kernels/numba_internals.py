@@ -8,16 +8,18 @@ from typing import Any
 
 from llvmlite import binding as llvm
 from numba.core import caching, codegen, compiler
+from numba.extending import register_jitable
 
 from pcfgc.support.bulk import collector_paused
 
 obstacles: list[str] = []
 """Why compiled kernels cannot be kept."""
+_APART = "_pcfgc_apart"
 _ELSEWHERE = "NUMBA_CACHE_DIR names another folder"
 
 
 class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """A helper's code is only ever inlined, so it needs no machine code of its own."""
+    """A helper goes into each kernel that calls it, so it needs no machine code of its own."""
 
     def _optimize_final_module(self) -> None:
         pass
@@ -30,6 +32,10 @@ class _Rolled(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Most loops in a parser are short. Unrolled, they mispredict more and compile slowly."""
 
     def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if _APART in function.name and not function.is_declaration:
+                function.add_function_attribute("noinline")
+                function.linkage = "internal"  # so that the arguments it does not use are dropped
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
         tuning.loop_unrolling = False
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
@@ -56,7 +62,13 @@ class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
 # Kernels allocate nothing, so they can do without reference counts, which Numba calls the NRT.
 _SHARED = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 OPTIONS = {**_SHARED, "pipeline_class": _KernelCompiler}
-HELPER_OPTIONS = {**_SHARED, "pipeline_class": _HelperCompiler, "forceinline": True}
+
+
+def register_helper(helper: Any, is_apart: bool) -> Any:
+    if is_apart:
+        helper.__qualname__ += _APART
+    options = {**_SHARED, "pipeline_class": _HelperCompiler, "forceinline": not is_apart}
+    return register_jitable(**options)(helper)
 
 
 def enable_cache(kernel: Any) -> bool:

@@ -8,6 +8,7 @@ import pytest
 
 from pcfgc.kernels import Kernel, simd
 from pcfgc.kernels.simd import (
+    add_shorts,
     count_bits,
     flag_bits,
     lanes_above,
@@ -20,6 +21,7 @@ from pcfgc.kernels.simd import (
     load,
     lowest_bit,
     splat,
+    splat_shorts,
     store,
     write_run,
     write_set_bits,
@@ -56,6 +58,22 @@ def test_primitives_agree_with_numpy(mode, monkeypatch):
     )
     assert numbers.tolist() == [0, 41, 42, 47, 40, 43, 44, 45, 46, *range(5, 21), 25]
     assert vectors.ctypes.data % 64 == 0
+
+
+def use_shorts(numbers):
+    a = load(numbers, 0)
+    store(numbers, 2, add_shorts(a, splat_shorts(-20_000)))
+    store(numbers, 3, lanes_max(a, load(numbers, 1)))
+
+
+@pytest.mark.parametrize("mode", ["always", "never"])
+def test_sums_in_int16_stop_short_of_minus_infinity(mode, monkeypatch):
+    monkeypatch.setenv("PCFGC_JIT", mode)
+    numbers = np.full((4, 16), -12_767, np.int16)
+    numbers[0, :5] = [0, -12_766, -12_768, -32_767, -32_768]
+    Kernel(use_shorts)(1, numbers.ravel())
+    assert numbers[2].tolist() == [-20_000, -32_766, -32_767, -32_767, -32_768] + [-32_767] * 11
+    assert numbers[3].tolist() == [0, -12_766] + [-12_767] * 14
 
 
 def use_every_subscript(flags, row, table):

@@ -1,10 +1,12 @@
 """Each test fails if Numba changes a private part that `numba_internals` relies on."""
 
-import numpy as np
-from numba import njit
-from numba.extending import register_jitable
+import re
 
-from pcfgc.kernels.numba_internals import HELPER_OPTIONS, OPTIONS, _Rolled, _Unoptimised
+import numpy as np
+import pytest
+from numba import njit
+
+from pcfgc.kernels.numba_internals import OPTIONS, _Rolled, _Unoptimised, register_helper
 from tests.kernels.test_jit import python
 
 
@@ -12,15 +14,23 @@ def test_a_kernel_counts_no_references_and_its_helpers_get_no_machine_code(monke
     skipped = []
     monkeypatch.setattr(_Unoptimised, "_optimize_final_module", lambda own: skipped.append(own))
 
-    @register_jitable(**HELPER_OPTIONS)
-    def first(numbers):
-        return numbers[0]
-
+    first = register_helper(lambda numbers: numbers[0], is_apart=False)
     kernel = njit(**OPTIONS)(lambda numbers: first(numbers) + 1)
     assert kernel(np.array([4])) == 5
     assert [library._compiled for library in skipped if hasattr(library, "_compiled")] == []
     assert len(skipped) == 1
     assert "NRT_incref" not in kernel.inspect_llvm(kernel.signatures[0])
+
+
+@pytest.mark.parametrize("is_apart", [False, True])
+def test_only_a_helper_that_stands_apart_is_called(is_apart):
+    def cube(number):
+        return number * number * number
+
+    helper = register_helper(cube, is_apart)
+    kernel = njit(**OPTIONS)(lambda number: helper(number) + 1)
+    assert kernel(3) == 28
+    assert bool(re.search(r"call .*cube", kernel.inspect_llvm(kernel.signatures[0]))) == is_apart
 
 
 def test_loops_are_not_unrolled():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from attrs import frozen
 from pcfgc_cyk import Cyk, viterbi
+from pcfgc_cyk.quantizer import SINGLE, Quantizer
 
 import pcfgc
 from pcfgc.parsing.parser import engine_of
@@ -20,9 +21,26 @@ def by_chart(result):
     return next(iter(result.k_best(2)), None)
 
 
-@pytest.fixture(params=["float64", "int16"])
+@pytest.fixture(params=["float64", "float32", "int16"])
 def precision(request, monkeypatch):
-    monkeypatch.setattr(viterbi, "_FEW_ENTRIES", 0 if request.param == "int16" else math.inf)
+    monkeypatch.setattr(viterbi, "_FEW_ENTRIES", math.inf if request.param == "float64" else 0)
+    if request.param == "float32":
+        monkeypatch.setattr(Quantizer, "first_run", lambda _, lengths: (SINGLE, len(lengths)))
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The type of number in each call of a batch's kernel, and how many sentences it parsed."""
+    calls, parse = [], viterbi._Batch.parse
+
+    def noted(batch, precision, run):
+        best = parse(batch, precision, run)
+        calls.append((precision.number.__name__, len(best.scores)))
+        return best
+
+    monkeypatch.setattr(viterbi, "_FEW_ENTRIES", 0)
+    monkeypatch.setattr(viterbi._Batch, "parse", noted)
+    return calls
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -38,8 +56,8 @@ def test_a_batch_agrees_with_single_charts(precision, seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("spread", [1e-3, 1e-7, 1e-11])
-def test_trees_that_int16_cannot_tell_apart(precision, seed, spread):
+@pytest.mark.parametrize("spread", [0.3, 1e-2, 1e-4, 1e-7, 1e-11])
+def test_trees_that_rounding_cannot_tell_apart(precision, seed, spread):
     rng, names = np.random.default_rng(seed), "ABC"
     sides = [f"{b} {c}" for b in names for c in names] + ['"x"', '"y"']
     rules = [f"{a} -> {side} [1]" for a in names for side in sides if rng.random() < 0.5]
@@ -50,6 +68,46 @@ def test_trees_that_int16_cannot_tell_apart(precision, seed, spread):
     assert found == by_chart(pcfgc.Parser(grammar, "cyk").parse(sentence))
     second_opinion = pcfgc.Parser(grammar, "earley").parse(sentence).best
     assert found.logprob == pytest.approx(second_opinion.logprob, rel=1e-14)
+
+
+@pytest.mark.parametrize("rule", ["S -> S A", "S -> A S"])
+def test_only_a_sentence_past_the_range_is_parsed_again(runs, rule):
+    text = f'%weights raw\n{rule} [1e-50] | "a"\nA -> "a"\nS -> B B [0.5]\nB -> "b"'
+    lengths = [2, 1, 5, 3, 12, 2]
+    found = pcfgc.Parser(pcfgc.loads(text), "cyk").parse_many([["a"] * n for n in lengths])
+    expected = [(n - 1) * math.log(1e-50) for n in lengths]
+    assert [result.best.logprob for result in found] == pytest.approx(expected, rel=1e-14)
+    assert runs == [
+        ("int16", 2),
+        ("float32", 1),
+        ("int16", 1),
+        ("float32", 0),
+        ("float64", 1),
+        ("int16", 1),
+    ]
+
+
+def test_int16_tells_no_parse_from_a_faint_one(runs):
+    parser = pcfgc.Parser(pcfgc.loads('%weights raw\nS -> S "b" [1e-99] | "a"'), "cyk")
+    assert parser.parse("a b b b a").best is None
+    assert runs == [("int16", 1)]
+    assert parser.parse("a b b b").best.logprob == pytest.approx(3 * math.log(1e-99))
+
+
+def test_a_tree_wins_although_rounding_favours_its_rival(precision):
+    """Each of the rival's forty rules loses a little less than one unit, which rounds to none."""
+    chain = "".join(f"R{n} -> R{n + 1} W [0.9901]\n" for n in range(40))
+    plain = "".join(f"P{n} -> P{n + 1} W [1]\n" for n in range(40))
+    text = f'%weights raw\nS -> R0 [1] | P0 [0.68]\n{chain}{plain}R40 -> W\nP40 -> W\nW -> "w"'
+    found = pcfgc.Parser(pcfgc.loads(text), "cyk").parse(["w"] * 41).best
+    assert 0.9901**40 < 0.68
+    assert (found.tree[0].label, found.logprob) == ("P0", pytest.approx(math.log(0.68)))
+
+
+def test_ties_soon_turn_rounding_off(runs):
+    parser = pcfgc.Parser(pcfgc.loads('S -> S S | "x"'), "cyk")
+    assert len({str(result.best.tree) for result in parser.parse_many([["x"] * 40] * 12)}) == 1
+    assert sum(number != "float64" for number, _ in runs) == 6
 
 
 def test_large_weights_that_cancel(precision):

@@ -16,7 +16,7 @@ from pcfgc.support.diagnostics import LimitError, PcfgcError
 MaybeSentence = TypeVar("MaybeSentence", Sentence, Sentence | None)
 
 _BATCH_SECONDS = 0.02
-_SECONDS_A_RESULT = 1e-5
+_SECONDS_A_RESULT = 5e-5
 
 
 class Unsettled(Enum):

@@ -12,10 +12,11 @@ from pcfgc_cyk.counts import count_trees
 from pcfgc_cyk.engine import Engine
 from pcfgc_cyk.estimates import WEIGH_WORDS
 from pcfgc_cyk.forward import prefix_weights
-from pcfgc_cyk.inside import LOG_SUM, VITERBI, VITERBI_PRUNED, Semiring
+from pcfgc_cyk.inside import LOG_SUM, VITERBI, VITERBI_PRUNED
 from pcfgc_cyk.layout import arcs_of, list_symbols
 from pcfgc_cyk.pruning import NO_BEAM, Beam
 from pcfgc_cyk.rescoring import Doubles, rescored
+from pcfgc_cyk.semirings import Semiring
 from pcfgc_cyk.sums import plain_marginals, plain_total
 from pcfgc_cyk.ways import UNFOLD, UNFOLD_SINGLES, Filled
 from pcfgc_cyk.workspace import Workspace, chart_bytes, fill_seconds

@@ -11,9 +11,10 @@ import numpy as np
 
 from pcfgc.arrays import Floats, floats
 from pcfgc.hypergraph.counts import Count, check_size
-from pcfgc_cyk.inside import COUNT, EXACT, LOG_SUM, VITERBI, Semiring
+from pcfgc_cyk.inside import COUNT, LOG_SUM, VITERBI
 from pcfgc_cyk.layout import Arcs, Numbers
 from pcfgc_cyk.pruning import NO_BEAM
+from pcfgc_cyk.semirings import EXACT, Semiring
 from pcfgc_cyk.workspace import Workspace
 
 

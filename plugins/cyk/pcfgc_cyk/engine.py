@@ -11,9 +11,9 @@ from pcfgc.hypergraph import Count, reachable
 from pcfgc.kernels.per_thread import PerThread
 from pcfgc.plugin import BinaryView, Grammar
 from pcfgc_cyk.estimates import Estimates, as_singles, estimate
-from pcfgc_cyk.inside import EXACT, SAFE
 from pcfgc_cyk.layout import WORD, Numbers, Tables
 from pcfgc_cyk.quantizer import Quantizer
+from pcfgc_cyk.semirings import EXACT, SAFE
 from pcfgc_cyk.ways import Downward
 
 
@@ -29,8 +29,6 @@ class Engine:
         self.spare_workspaces: list[Any] = []
         self.room = 4
         """For each token, the room that best derivations have needed so far."""
-        self.rounding_credit = 8
-        """Falls where int16 left too many trees to choose from, as ties do."""
         size, units = len(grammar.symbols), grammar.is_unit
         pairs = np.flatnonzero((grammar.arity == 2) & (grammar.weights > -np.inf))
         is_wide = marked(grammar.lhs[pairs], size)
@@ -116,7 +114,8 @@ class Engine:
 
     @cached_property
     def quantizer(self) -> Quantizer:
-        return Quantizer(self)
+        terminals = self.grammar.first_child[self.ids.word]
+        return Quantizer(self.best_weights, terminals, len(self.grammar.symbols))
 
     @cached_property
     def log_weights(self) -> Numbers:

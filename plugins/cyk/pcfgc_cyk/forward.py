@@ -13,8 +13,8 @@ from pcfgc.arrays import Floats
 from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.simd import LANES, lanes_add, lanes_multiply, lanes_sum, load, splat, store
 from pcfgc.plugin import Lattice, LeftCorners
-from pcfgc_cyk.inside import SAFE
 from pcfgc_cyk.layout import Arcs, column_of, rank_of, waits_of
+from pcfgc_cyk.semirings import SAFE
 from pcfgc_cyk.sums import fill_scaled
 from pcfgc_cyk.ways import Filled
 from pcfgc_cyk.workspace import Workspace, fill_steps

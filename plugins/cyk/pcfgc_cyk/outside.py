@@ -6,7 +6,7 @@ listed as soon as their column is done.
 
 from typing import NamedTuple
 
-from pcfgc.kernels import Buffer, Kernel
+from pcfgc.kernels import Buffer, Kernel, apart
 from pcfgc.kernels.simd import (
     LANES,
     lanes_above,
@@ -107,6 +107,7 @@ def _undo_block(
     return size
 
 
+@apart
 def _unhang(
     tables: Tables, weights: Numbers, columns: Columns, outside: Outside,
     block: int, end: int, base: int,
@@ -184,6 +185,7 @@ def _unfinish(
     return has_arc
 
 
+@apart
 def _list(
     columns: Columns, dense: Buffer, listing: Listing,
     row: int, low: int, end: int, over_arcs: int, size: int,

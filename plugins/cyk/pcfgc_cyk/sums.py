@@ -16,10 +16,11 @@ from pcfgc.arrays import Floats, Ints
 from pcfgc.kernels.simd import LANES, empty_vectors
 from pcfgc.plugin import LimitError, Marginals
 from pcfgc_cyk.engine import Engine
-from pcfgc_cyk.inside import SAFE, SUM, TOO_LARGE, TOO_SMALL
+from pcfgc_cyk.inside import SUM
 from pcfgc_cyk.layout import WORD, Arcs, Numbers, column_of
 from pcfgc_cyk.outside import END, FILL_OUTSIDE, START, Listing, Outside
 from pcfgc_cyk.pruning import NO_BEAM
+from pcfgc_cyk.semirings import SAFE, TOO_LARGE, TOO_SMALL
 from pcfgc_cyk.workspace import Workspace, count_columns, fill_steps, fits_one_call
 
 _USUAL_COST = 2.0  # what the rules above the words take from a log weight, for each word

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from pcfgc.forest.unfold import Unfolder, put_way
-from pcfgc.kernels import Buffer
+from pcfgc.kernels import Buffer, apart
 from pcfgc.kernels.simd import SINGLES, rounded
 from pcfgc.plugin import LEAF
 from pcfgc_cyk.layout import Arcs, Columns, Numbers, Tables, place_of
@@ -36,6 +36,7 @@ def score_of(chart: Filled, entry: int, start: int, end: int) -> float:
     return chart.columns.vectors[place] if place >= 0 else -math.inf
 
 
+@apart
 def list_ways(
     chart: Filled, symbol: int, start: int, end: int, margin: float, ways: Buffer, scores: Buffer
 ) -> int:

@@ -12,7 +12,6 @@ import numpy as np
 from pcfgc.kernels.simd import LANES, RUN, empty_vectors
 from pcfgc.plugin import LimitError
 from pcfgc_cyk.engine import Engine
-from pcfgc_cyk.inside import Semiring
 from pcfgc_cyk.layout import (
     IS_LEAN,
     MODULUS,
@@ -28,6 +27,7 @@ from pcfgc_cyk.layout import (
     place_of,
 )
 from pcfgc_cyk.pruning import Beam
+from pcfgc_cyk.semirings import Semiring
 
 _STEPS_A_CALL = 5e8  # a few tenths of a second at most, so that Ctrl-C is heard
 _SHORTEST_SHARED = 96  # shorter ones may go in batches, so at most 128
