@@ -32,6 +32,7 @@ from pcfgc_cyk.layout import (
     Scratch,
     Tables,
     column_of,
+    is_live,
     rank_of,
 )
 from pcfgc_cyk.pruning import Beam, prune_rules, prune_symbols
@@ -66,7 +67,8 @@ def finish_column(
         rules = _list_rules(tables, arcs, scratch, beam, live, end)
         _hang_hooks(tables, weights, columns, scratch, rules, live)
         if scratch.counts[IS_LEAN]:
-            kept = rank_of(columns, row, tables.inner) - scratch.counts[SLOTS]
+            last = tables.inner - 1  # the entry after it may be a hook, which has no rank yet
+            kept = rank_of(columns, row, last) + is_live(columns, row, last) - scratch.counts[SLOTS]
     if PRUNE:
         kept = live = _list_live(tables, columns, scratch, row, 0, tables.symbol_words)
     _pack_symbols(columns, scratch, kept, live)
