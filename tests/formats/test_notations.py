@@ -33,6 +33,8 @@ digit but zero = "1" | "2" ; digit = "0" | digit but zero ;"""
         ("lines ::= { 'a' '\\n' }", ["a\n a \n"], ["a a"]),
         (WIKIPEDIA, ["<a>  .", '<">.'], ["< a>."]),
         (ISO, ["-120", "2"], ["012", "1,2"]),
+        ('a = 3 * "A", 2*(b | "C") ; b = 2 * ["B"] ;', ["AAACC", "AAABBBB"], ["AACC", "AAACCC"]),
+        ('a = 0 * "A", "B", 2 * a b ; a b = "1" ;', ["B11"], ["AB11", "B1"]),
         ("s ::= ('a' .. 'c' | [x-z])+ #x21 .\nt ::= s .", ["ay!"], ["d!", "a"]),
         ('s → t ( \',\' t )* ;\nt → "x"\n     "y"? ;', ["x y, x"], ["y"]),
         ("s : 'a' s\n  |\n  ;", ["", "aa"], ["b"]),
@@ -55,6 +57,10 @@ def test_bnf_names_both_readings():
         "two-readings",
         "bare-operator",
     ]
+
+
+def test_a_count_that_abnf_would_read_otherwise_is_refused():
+    assert [line for _, line in errors_of('a = "A" b\nb = 3*"B"', "bnf")] == [2]
 
 
 def test_every_bad_rule_of_bnf_is_reported():

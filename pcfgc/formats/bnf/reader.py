@@ -11,6 +11,7 @@ from lark import Token
 from pcfgc.formats.bnf.tokens import Rules
 from pcfgc.formats.common import enough_errors, warn
 from pcfgc.formats.ebnf import (
+    Item,
     Mistake,
     Syntax,
     at,
@@ -20,7 +21,16 @@ from pcfgc.formats.ebnf import (
     repeated,
     word,
 )
-from pcfgc.plugin import Grammar, GrammarBuilder, Kind, Name, Reading, Repeat, RuleMaker, Source
+from pcfgc.plugin import (
+    Grammar,
+    GrammarBuilder,
+    Kind,
+    Name,
+    Reading,
+    Repeat,
+    RuleMaker,
+    Source,
+)
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
@@ -109,6 +119,9 @@ class _Bnf(Syntax):
         if low > high:
             raise Mistake("syntax", f"the range {low}..{high} is empty", at(children[1]), None)
         return pattern(f"[{low}-{high}]", children[0])
+
+    def times(self, children: list[Any]) -> Item:
+        return self.counted(children[::-1])
 
     def braces(self, children: list[Any]) -> Repeat:
         return repeated(self.group(children), "*")

@@ -10,6 +10,7 @@ from lark import Token
 from pcfgc.formats.lines.textbook import is_empty
 
 _OPERATORS = {"LPAR", "RPAR", "LSQB", "RSQB", "LBRACE", "RBRACE", "QUANTIFIER", "COUNT"}
+_OPERANDS = {"NAME", "TEXT", "STRING", "CLASS", "CODE", "LPAR", "LSQB", "LBRACE"}
 _NAME = re.compile(r"<[^\W\d][^<>]*>")
 
 Lexer = Callable[[str], Iterator[Token]]
@@ -42,8 +43,11 @@ class Rules:
         self.statements = self.statements if self.statements[0] else []
         for (left, arrow), body in zip(heads, bodies, strict=True):
             name = tokens[left].update("NAME", " ".join(tokens[left:arrow]))
-            body = body[:-1] if body and body[-1] in self._ends else body
-            self.statements.append([name, tokens[arrow], *_with_ranges(list(self._body(body)))])
+            is_ended = bool(body) and body[-1] in self._ends
+            body = _with_ranges(list(self._body(body[:-1] if is_ended else body)))
+            if self._arrow == "=" and not self.is_literal:
+                body = _with_times(body, is_ended)
+            self.statements.append([name, tokens[arrow], *body])
 
     def _body(self, tokens: list[Token]) -> Iterator[Token]:
         for token in self._whole_names(tokens):
@@ -123,6 +127,20 @@ def _with_ranges(tokens: list[Token]) -> list[Token]:
             else:
                 token = token.update("STRAY" if bars else "TEXT")
         kept.append(token)
+    return kept
+
+
+def _with_times(tokens: list[Token], is_ended: bool) -> list[Token]:
+    """In ISO 14977, `3 * x` is x three times. ABNF, which ends no rule, has `3*x` for at least."""
+    kept: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        is_number = kept and kept[-1].type == "TEXT" and kept[-1].isascii() and kept[-1].isdigit()
+        if not (is_number and token == "*" and following and following.type in _OPERANDS):
+            kept.append(token)
+        elif is_ended or token.end_pos != following.start_pos:
+            kept[-1] = kept[-1].update("TIMES")
+        else:
+            kept.append(token.update("STRAY"))
     return kept
 
 
