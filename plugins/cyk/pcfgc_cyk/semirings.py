@@ -21,10 +21,7 @@ from pcfgc.kernels.simd import (
     log_add,
     splat_shorts,
 )
-from pcfgc_cyk.layout import (
-    MODULUS,
-    Scratch,
-)
+from pcfgc_cyk.layout import MODULUS, Scratch
 
 SAFE = 1e140
 """A product of two numbers between 1 / SAFE and SAFE cannot underflow or overflow."""
@@ -94,7 +91,6 @@ IN_SHORTS: dict[str, Any] = {
     "lanes_times": add_shorts,
 }
 """The best tree in int16."""
-
 IN_LOGS: dict[str, Any] = {"plus": log_add, "lanes_plus": lanes_log_add}
 """The sum over all trees, as a logarithm."""
 _PLAIN: dict[str, Any] = {

@@ -134,6 +134,5 @@ class _Batch:
         given = whole, scratch, self._beam, engine.view.start, self._origins[run], lengths
         parsed = semiring.fill(steps, *given, ties, best)
         space.put_back(semiring, [scratch])
-        return Best(
-            best.scores[:parsed], best.strings[: best.ends[parsed]], best.ends[: parsed + 1]
-        )
+        ends = best.ends[: parsed + 1]
+        return Best(best.scores[:parsed], best.strings[: ends[-1]], ends)
