@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcfgc.arrays import Floats, Ints
+from pcfgc.kernels import Buffer, Kernel
 from pcfgc.kernels.simd import LANES, empty_vectors
 from pcfgc.plugin import LimitError, Marginals
 from pcfgc_cyk.engine import Engine
@@ -28,6 +29,7 @@ _SAMPLE_BLOCKS = 5
 _SHORTEST_SAMPLED = 96  # the numbers of a shorter sentence seldom drift out of range
 _BYTES_A_SLOT = 2 * 8 * LANES + 16  # its inside and outside vectors, and their index
 _BYTES_AN_ITEM = 160  # at the peak, until the items are summed by label
+_SAFE_LOG = math.log(SAFE)
 _HARMLESS_OUTSIDE = SAFE * 1e-30
 
 
@@ -101,19 +103,13 @@ def fill_scaled(space: Workspace, arcs: Arcs, threads: int, is_lean: bool) -> Sc
     engine, length = space.engine, len(arcs.first) - 2
     if not engine.heaviest_weight < SAFE:
         return None
-    starts = np.arange(length + 1).repeat(arcs.first[1:] - arcs.first[:-1])
-    logs = arcs.weight + engine.word_peaks[arcs.terminal]
-    peaks, lift = np.full(length, -np.inf), np.zeros(length + 1)
-    np.maximum.at(peaks, starts, logs / arcs.width)
-    rises = _USUAL_COST - np.where(peaks > -np.inf, peaks, 0.0)
+    cost, lift = _USUAL_COST, np.zeros(length + 1)
+    plain = Arcs(arcs.first, arcs.width, arcs.terminal, np.empty(len(arcs.weight)), arcs.ids)
     sample = (length - 1) // LANES - _SAMPLE_BLOCKS
     tries = [0] * (length < _SHORTEST_SAMPLED) + [sample, 0] * (sample > 0)
     for block in tries:
-        rises.cumsum(out=lift[1:])
-        scaled = logs + lift[starts + arcs.width] - lift[starts]
-        if (np.abs(scaled[scaled > -np.inf]) > math.log(SAFE)).any():
+        if not _SCALE(len(arcs.weight), arcs, engine.word_peaks, cost, lift, plain.weight):
             return None
-        plain = arcs._replace(weight=np.exp(scaled))
         trouble = space.fill(
             SUM,
             engine.plain_weights,
@@ -126,7 +122,7 @@ def fill_scaled(space: Workspace, arcs: Arcs, threads: int, is_lean: bool) -> Sc
         if block:  # the end of a long sentence shows how fast the numbers drift
             first, last = space.longest_slots(block)
             peak = space.columns.vectors[first * LANES : last * LANES : LANES].max(initial=0.0)
-            rises -= math.log(peak) / (length - block * LANES) if 0 < peak < math.inf else 0.0
+            cost -= math.log(peak) / (length - block * LANES) if 0 < peak < math.inf else 0.0
         elif not trouble:
             break
     if trouble & TOO_LARGE:
@@ -134,6 +130,26 @@ def fill_scaled(space: Workspace, arcs: Arcs, threads: int, is_lean: bool) -> Sc
     root = space.root_place()
     is_raised = bool(trouble & TOO_SMALL) or engine.has_raised_weights
     return Scaled(plain, lift, is_raised, float(space.columns.vectors[root]) if root >= 0 else 0.0)
+
+
+def _scale(arcs: Arcs, word_peaks: Buffer, cost: float, lift: Buffer, plain: Buffer) -> bool:
+    """Lift each position by its best tag, and weigh the arcs. False if one is out of range."""
+    for start in range(len(lift) - 1):
+        peak = -math.inf
+        for arc in range(arcs.first[start], arcs.first[start + 1]):
+            plain[arc] = arcs.weight[arc] + word_peaks[arcs.terminal[arc]]
+            peak = max(peak, plain[arc] / arcs.width[arc])
+        lift[start + 1] = lift[start] + (cost - peak if peak > -math.inf else cost)
+    for start in range(len(lift) - 1):
+        for arc in range(arcs.first[start], arcs.first[start + 1]):
+            log = plain[arc] + lift[start + arcs.width[arc]] - lift[start]
+            if log > -math.inf and abs(log) > _SAFE_LOG:
+                return False
+            plain[arc] = math.exp(log)
+    return True
+
+
+_SCALE = Kernel(_scale, brief=True, wraps=False)
 
 
 def _run_outside(
