@@ -52,7 +52,7 @@ def one_pass(passes, method, scale, folder):
     (folder / "g.pcfg").write_text(layered_grammar(5000 * scale), encoding="utf-8")
     grammar = pcfgc.load(folder / "g.pcfg")
     peers = {"pyformlang": functools.partial(with_pyformlang, grammar, method)} if method else {}
-    command = ["compile", folder / "g.pcfg", "--passes", passes]
+    command = ["compile", folder / "g.pcfg", *(["--passes", passes] if passes else [])]
     return Job(f"{len(grammar):,} rules", fresh(grammar, passes), command, peers)
 
 
