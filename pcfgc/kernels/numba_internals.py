@@ -21,6 +21,12 @@ _ELSEWHERE = "NUMBA_CACHE_DIR names another folder"
 class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
     """A helper goes into each kernel that calls it, so it needs no machine code of its own."""
 
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if _APART in function.name and not function.is_declaration:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -34,7 +40,6 @@ class _Rolled(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if _APART in function.name and not function.is_declaration:
-                function.add_function_attribute("noinline")
                 function.linkage = "internal"  # so that the arguments it does not use are dropped
         tuning = llvm.create_pipeline_tuning_options(speed_level=2)
         tuning.loop_unrolling = False
