@@ -21,16 +21,7 @@ from pcfgc.formats.ebnf import (
     repeated,
     word,
 )
-from pcfgc.plugin import (
-    Grammar,
-    GrammarBuilder,
-    Kind,
-    Name,
-    Reading,
-    Repeat,
-    RuleMaker,
-    Source,
-)
+from pcfgc.plugin import Grammar, GrammarBuilder, Kind, Name, Reading, Repeat, RuleMaker, Source
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
