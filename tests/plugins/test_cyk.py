@@ -5,8 +5,12 @@ import random
 
 import numpy as np
 import pytest
+from pcfgc_cyk.estimates import NO_ESTIMATES
+from pcfgc_cyk.pruning import Beam, outside_between
 
 import pcfgc
+from pcfgc.kernels import Kernel
+from pcfgc.kernels.simd import SINGLES
 
 
 def tangled_grammar(rng, size, units):
@@ -53,3 +57,11 @@ def test_right_children_that_fill_whole_words(size):
     assert result.inside == pytest.approx(math.log(trees * weight))
     assert result.count == trees
     assert result.expected_counts.sum() == pytest.approx(39)
+
+
+@pytest.mark.parametrize("mode", ["always", "never"])
+def test_a_right_childs_estimate_is_summed_in_float32(mode, monkeypatch):
+    monkeypatch.setenv("PCFGC_JIT", mode)
+    outside, context = np.float32([-1.0]), np.full(6, -(2.0**-24), np.float32)
+    beam = Beam(1, 1.0, NO_ESTIMATES._replace(outside=outside, stride=1), context)
+    assert Kernel(outside_between, **SINGLES)(1, beam, 0, 0, 1) == -1.0

@@ -17,6 +17,7 @@ from pcfgc.kernels.simd import (
     lanes_keep,
     lanes_max,
     load,
+    rounded,
     splat,
     store,
 )
@@ -41,7 +42,7 @@ def outside_between(beam: Beam, symbol: int, start: int, end: int) -> float:
     """The estimate for an inner symbol."""
     context, stride = beam.context, beam.estimates.stride
     before = beam.estimates.outside[symbol] + context[(3 * start + BEFORE) * stride + symbol]
-    return before + context[(3 * end + AFTER) * stride + symbol]  # type: ignore[no-any-return]
+    return rounded(rounded(before) + context[(3 * end + AFTER) * stride + symbol])
 
 
 def prune_joins(
