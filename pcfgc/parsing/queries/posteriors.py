@@ -118,7 +118,7 @@ class Spans:
         blocks = self._block_of.take(symbols)
         in_blocks = np.flatnonzero((blocks >= 0) & is_filled)
         blocks = blocks.take(in_blocks)
-        for number in np.flatnonzero(np.bincount(blocks)).tolist():
+        for number in distinct(blocks).tolist():
             block, own = self._blocks[number], in_blocks[blocks == number]
             used, row = numbered(spans.take(own), width**2)
             # A symbol that is no base, or is only a base, writes to a spare last column.
